@@ -1,0 +1,1 @@
+"""Evidence-gate verifier and run governor for research done with AI agents."""

@@ -1,0 +1,1 @@
+"""Walking, hashing, reading and writing files. Knows nothing of studies."""
