@@ -1,0 +1,105 @@
+"""A study's rules, loaded, with the edges that follow from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from proctor.contract.gates import CheckOptions, Gate, Limits
+from proctor.contract.graph import Artifact, Unit
+from proctor.contract.providers import Staff
+from proctor.errors import UsageError
+from proctor.files.documents import Document
+from proctor.files.schemas import Schema
+from proctor.findings import Finding, nearest
+
+
+class Node(NamedTuple):
+    """A unit or a gate. The two may share a name."""
+
+    kind: Literal["unit", "gate"]
+    id: str
+
+
+class CheckCall(NamedTuple):
+    name: str
+    options: CheckOptions
+
+
+@dataclass(frozen=True)
+class Contract:
+    artifacts: Mapping[str, Artifact]
+    units: Mapping[str, Unit]
+    gates: Mapping[str, Gate]
+    limits: Limits
+    checks: Mapping[str, list[CheckCall]]
+    schemas: Mapping[str, Schema]
+    roles: Mapping[str, str]
+    """The prompt of each role that has one."""
+    files: Mapping[str, bytes]
+    """Every rules file, as it was read."""
+    documents: Mapping[str, Document]
+    warnings: list[Finding] = field(default_factory=list)
+    staff: Staff = field(default_factory=Staff)
+
+    @cached_property
+    def producer(self) -> dict[str, str]:
+        return {artifact: name for name, unit in self.units.items() for artifact in unit.produces}
+
+    def reads(self, gate: str) -> list[str]:
+        """A gate's inputs, and whatever else its checks read."""
+        checked = (name for call in self.checks[gate] for name in call.options.artifacts())
+        return list(dict.fromkeys((*self.gates[gate].inputs, *checked)))
+
+    def parents(self, node: Node) -> list[Node]:
+        spec = self.units[node.id] if node.kind == "unit" else self.gates[node.id]
+        needs = spec.needs if isinstance(spec, Unit) else self.reads(node.id)
+        units = [Node("unit", self.producer[name]) for name in needs if name in self.producer]
+        return units + [Node("gate", gate) for gate in spec.after]
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [*(Node("unit", u) for u in self.units), *(Node("gate", g) for g in self.gates)]
+
+    @cached_property
+    def order(self) -> list[Node]:
+        """Units as they were written, each gate as early as it can be judged."""
+        placed: dict[Node, None] = {}
+        waiting = {n: self.parents(n) for n in sorted(self.nodes, key=lambda n: n.kind != "gate")}
+        while waiting:
+            node = next(n for n, parents in waiting.items() if all(p in placed for p in parents))
+            placed[node] = None
+            del waiting[node]
+        return list(placed)
+
+    @cached_property
+    def _ancestors(self) -> dict[Node, set[Node]]:
+        ancestors: dict[Node, set[Node]] = {}
+        for node in self.order:
+            parents = self.parents(node)
+            ancestors[node] = set(parents).union(*(ancestors[parent] for parent in parents))
+        return ancestors
+
+    def upstream(self, node: Node, kind: Literal["unit", "gate"]) -> list[str]:
+        return [n.id for n in self.order if n.kind == kind and n in self._ancestors[node]]
+
+    def feeding(self, gate: str) -> set[str]:
+        """The units whose outputs reach the gate through `needs` alone."""
+        units: set[str] = set()
+        wanted = self.reads(gate)
+        while wanted:
+            unit = self.producer.get(wanted.pop())
+            if unit and unit not in units:
+                units.add(unit)
+                wanted.extend(self.units[unit].needs)
+        return units
+
+    def schema(self, artifact: str) -> Schema | None:
+        return self.schemas.get(self.artifacts[artifact].schema_file or "")
+
+
+def known(kind: str, name: str, names: Mapping[str, Any]) -> str:
+    """A name that a user typed, or an error that offers the nearest one."""
+    if name not in names:
+        raise UsageError(f"no {kind} is named `{name}`", nearest(name, names))
+    return name

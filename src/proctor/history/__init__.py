@@ -1,0 +1,1 @@
+"""The ledger replayed: records, attempts, decisions, budgets and freezes."""

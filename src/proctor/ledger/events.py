@@ -1,0 +1,188 @@
+"""The events of the ledger. This is the stored format: fields are added, never changed."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic.json_schema import SkipJsonSchema
+
+from proctor.findings import Finding
+
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Digests = dict[str, Sha256]
+Outcome = Literal["pass", "revise", "block", "release", "null-result", "narrow", "stop"]
+PASSING = ("pass", "release", "null-result")
+BLOCKING = ("block", "stop")
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Pin(Part):
+    """One version of an artifact: a single file's digest, or that of a manifest in objects/."""
+
+    sha256: Sha256
+    size: int
+    blake3: Sha256 | None = None
+    path: str | None = Field(
+        default=None, description="Given for a single file, absent for a manifest."
+    )
+
+
+class Producer(Part):
+    """Who made an output or gave a review."""
+
+    kind: Literal["person", "model", "command", "unknown"]
+    provider: str | None = None
+    model: str | None = None
+
+    def __str__(self) -> str:
+        return "/".join(filter(None, (self.provider, self.model))) or self.kind
+
+
+class Run(Part):
+    """How the process of an attempt ended."""
+
+    attempt: Sha256 = Field(description="The `started` event.")
+    exit_code: int | None = None
+    seconds: float
+
+
+class Answer(Part):
+    question: str
+    yes: bool
+
+
+class Event(Part):
+    id: SkipJsonSchema[str] = Field(default="", exclude=True)
+    depth: SkipJsonSchema[int] = Field(default=0, exclude=True)
+
+    format: Literal[1] = 1
+    type: str
+    parents: tuple[Sha256, ...] = Field(
+        default=(), description="The ledger's heads when it was written."
+    )
+    at: str = Field(
+        default="", description="UTC, by the writer's clock. Order comes from `parents`."
+    )
+    nonce: str = Field(default="", description="Keeps the same act on two branches two events.")
+    by: str = Field(description="The name that the writer gave. It is self-declared.")
+
+    @property
+    def short(self) -> str:
+        return self.id[:8]
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.depth:08d}-{self.id}.json"
+
+
+class Pinned(Event):
+    """`init` pinned the rules."""
+
+    type: Literal["pinned"] = "pinned"
+    rules: Digests = Field(description="Each rules file, and its copy in objects/.")
+
+
+class Started(Event):
+    """A process is about to start, for a unit or as a gate's reviewer."""
+
+    type: Literal["started"] = "started"
+    unit: str | None = None
+    gate: str | None = None
+    argv: tuple[str, ...]
+    inputs: Digests
+    producer: Producer
+    prompt: Sha256 | None = None
+    reason: str | None = None
+
+
+class Recorded(Event):
+    """A unit's outputs, pinned to its inputs."""
+
+    type: Literal["recorded"] = "recorded"
+    unit: str
+    outputs: dict[str, Pin]
+    inputs: Digests
+    producers: tuple[Producer, ...]
+    command: tuple[str, ...] | None = Field(default=None, description="The argv of a `run` unit.")
+    run: Run | None = None
+    reason: str | None = None
+    carry: bool = Field(
+        default=False, description="Unchanged outputs were sealed over changed inputs."
+    )
+    freezes: Digests = Field(
+        default={}, description="Frozen outputs, reworked by leave of an amendment."
+    )
+
+    @property
+    def digests(self) -> dict[str, str]:
+        return {artifact: pin.sha256 for artifact, pin in self.outputs.items()}
+
+
+class Rejected(Event):
+    """An attempt ended with nothing accepted."""
+
+    type: Literal["rejected"] = "rejected"
+    run: Run
+    findings: tuple[Finding, ...]
+    disowns: tuple[Sha256, ...] = Field(
+        default=(), description="Events that the process wrote itself."
+    )
+
+
+class SendBack(Part):
+    """The unit that must be reworked."""
+
+    route: str
+    unit: str
+    outputs: Digests = Field(description="What the unit had produced when it was sent back.")
+    budget: int = Field(description="The gate's budget at that time.")
+
+
+class Decided(Event):
+    """A person, a reviewer or a failed check ruled on a gate."""
+
+    type: Literal["decided"] = "decided"
+    gate: str
+    source: Literal["person", "reviewer", "checks"]
+    outcome: Outcome
+    inputs: Digests
+    send_back: SendBack | None = None
+    freezes: Digests = {}
+    findings: tuple[Finding, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    comment: str | None = None
+    disclosed: tuple[Finding, ...] = Field(
+        default=(), description="Warnings and notes shown at the time."
+    )
+    reviewer: Producer | None = None
+    reply: Sha256 | None = None
+    run: Run | None = None
+
+
+class Amended(Event):
+    """A person changed what had been fixed, and said why."""
+
+    type: Literal["amended"] = "amended"
+    reason: str
+    after_results: bool = Field(description="Results already existed.")
+    rules: Digests | None = None
+    retires: tuple[str, ...] = Field(
+        default=(), description="Gates whose earlier passes no longer count."
+    )
+    freezes: Digests = Field(
+        default={}, description="Frozen artifacts, at their accepted new digests."
+    )
+    thaws: tuple[str, ...] = Field(
+        default=(), description="Frozen artifacts that may be reworked once."
+    )
+    reopens: str | None = None
+    budget: int | None = None
+    keeps: str | None = None
+    kept: Sha256 | None = Field(default=None, description="The decision that `keeps` carries.")
+    inputs: Digests = Field(default={}, description="The inputs that it is carried to.")
+
+
+AnyEvent = Pinned | Started | Recorded | Rejected | Decided | Amended
+EVENT: TypeAdapter[AnyEvent] = TypeAdapter(Annotated[AnyEvent, Field(discriminator="type")])

@@ -1,0 +1,44 @@
+"""Which event came after which. Across a merge, neither of two may have."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from proctor.ledger.events import Event
+
+E = TypeVar("E", bound=Event)
+
+
+class Order:
+    """Events are cut into unbranched lanes. A lane notes how far it has seen into the others."""
+
+    def __init__(self, events: Iterable[Event]) -> None:
+        self._lane: dict[str, int] = {}
+        self._seen: dict[str, dict[int, int]] = {}
+        depth: dict[str, int] = {}
+        tips: dict[str, int] = {}
+        for event in events:
+            parents = [parent for parent in event.parents if parent in depth]
+            if len(parents) == 1 and parents[0] in tips:
+                lane, seen = tips.pop(parents[0]), self._seen[parents[0]]
+            else:
+                lane, seen = next((tips.pop(p) for p in parents if p in tips), len(depth)), {}
+                for parent in parents:
+                    own = (self._lane[parent], depth[parent])
+                    for other, reached in (*self._seen[parent].items(), own):
+                        seen[other] = max(reached, seen.get(other, -1))
+            depth[event.id], tips[event.id] = event.depth, lane
+            self._lane[event.id], self._seen[event.id] = lane, seen
+
+    def follows(self, later: Event, earlier: Event) -> bool:
+        lane = self._lane[earlier.id]
+        if self._lane[later.id] == lane:
+            return later.depth > earlier.depth
+        return self._seen[later.id].get(lane, -1) >= earlier.depth
+
+    def newest(self, events: Sequence[E]) -> list[E]:
+        """Those of `events`, given in replay order, that none of the others follows."""
+        newest: list[E] = []
+        for event in reversed(events):
+            if not any(self.follows(later, event) for later in newest):
+                newest.append(event)
+        return newest[::-1]
