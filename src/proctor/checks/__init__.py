@@ -1,0 +1,1 @@
+"""The checks that a gate can name: (options, evidence) -> findings."""

@@ -1,0 +1,1 @@
+"""Reads a study from disk and hands it to the evaluator."""

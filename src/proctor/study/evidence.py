@@ -1,0 +1,166 @@
+"""The evaluator's view of the files on disk."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from proctor.contract.base import parse
+from proctor.contract.brief import Brief
+from proctor.contract.contract import Contract
+from proctor.contract.graph import STUDY
+from proctor.errors import Unreadable, UsageError
+from proctor.files import documents, git, tables
+from proctor.files.digest import MIB, Content, FileDigest, Hasher, line_ending_twins, sha256
+from proctor.files.documents import Document
+from proctor.files.layout import BRIEF
+from proctor.files.objects import Objects
+from proctor.files.scan import Scan, scan
+from proctor.files.validate import schema_columns, validate_files
+from proctor.files.walk import leaves_folder
+from proctor.findings import Finding, nearest
+from proctor.ledger.events import Pin
+from proctor.verdict.evidence import Integrity, Observation
+
+
+@dataclass
+class Artifacts:
+    """The artifacts under a folder: the study's own, or a workspace. Each is scanned once."""
+
+    root: Path
+    contract: Contract
+    hasher: Hasher
+    scans: dict[str, Scan] = field(default_factory=dict)
+    _documents: dict[str, Document] = field(default_factory=dict)
+
+    def scan(self, artifact: str, recorded: Content | None = None) -> Scan:
+        if artifact not in self.scans:
+            selection = self.contract.artifacts[artifact].selection
+            self.scans[artifact] = scan(self.root, selection, self.hasher, recorded)
+        return self.scans[artifact]
+
+    def files(self, artifact: str) -> Mapping[str, str]:
+        return self.scan(artifact).paths
+
+    def document(self, artifact: str, file: str | None = None) -> Document:
+        paths = self.files(artifact)
+        names = [n for n in paths if n.lower().endswith(documents.SUFFIXES + tables.SUFFIXES)]
+        chosen = [n for n in names if not file or n == file or n.endswith(f"/{file}")]
+        if len(chosen) != 1:
+            message = f"`{artifact}` has {len(chosen)} JSON, YAML or table files to read, not one"
+            fix = f"Name the file with `file:`. {nearest(file or '', names)}"
+            raise Unreadable(next(iter(paths), artifact), message, fix)
+        [name] = chosen
+        if name not in self._documents:
+            self._documents[name] = self._read(artifact, name, Path(paths[name]))
+        return self._documents[name]
+
+    def _read(self, artifact: str, name: str, path: Path) -> Document:
+        if name.lower().endswith(documents.SUFFIXES):
+            return documents.read_document(path, name)
+        schema = self.contract.schema(artifact)
+        rows = list(tables.read_rows(path, name, schema_columns(schema) if schema else None))
+        values = [row for _, row in rows]
+        return Document(name, values, lambda: {f"/{i}": line for i, (line, _) in enumerate(rows)})
+
+    def validate(self, artifact: str) -> list[Finding]:
+        found, spec = self.scan(artifact), self.contract.artifacts[artifact]
+        if found.unmatched:
+            fix = "Write it, or correct the path in graph.yaml."
+            return [
+                Finding("artifact-missing", f"`{artifact}` has no file at {path}", fix, file=path)
+                for path in found.unmatched
+            ]
+        if not found.content.size:
+            name = next(iter(found.paths), spec.selection.patterns[0])
+            return [
+                Finding("artifact-empty", f"`{artifact}` is empty", "Write its content.", file=name)
+            ]
+        if artifact == STUDY:
+            try:
+                read_brief(self.root)
+            except UsageError as error:
+                return list(error.findings)
+        schema = self.contract.schema(artifact)
+        return validate_files(found.paths, schema, rows=bool(spec.rows)) if schema else []
+
+
+def read_brief(root: Path) -> Brief:
+    return parse(Brief, documents.read_document(root / BRIEF, BRIEF, documents.CONFIG_LIMIT))
+
+
+@dataclass
+class DiskEvidence(Artifacts):
+    """A study's artifacts, beside what its ledger recorded."""
+
+    integrity: Integrity = field(kw_only=True)
+
+    def copy(self, digest: str) -> bytes | None:
+        return Objects(self.root).get(digest)
+
+    def recorded(self, pin: Pin) -> Content | None:
+        """None where the manifest is gone from objects/."""
+        if pin.path:
+            return Content({pin.path: FileDigest(pin.sha256, pin.size, pin.blake3)}, single=True)
+        manifest = self.copy(pin.sha256)
+        return Content.from_manifest(manifest) if manifest else None
+
+    def observe(self, artifact: str, recorded: Pin | None) -> Observation:
+        before = self.recorded(recorded) if recorded else None
+        found = self.scan(artifact, before)
+        digest = found.content.sha256 if found.content.files else None
+        same = recorded and digest == recorded.sha256 and not found.unfetched
+        if not before or same:
+            return Observation(digest, unavailable=list(found.unfetched), problems=found.problems)
+        now, then = found.content.files, before.files
+        absent = [name for name in then if name not in now]
+        unavailable = self._unavailable(absent, then, found)
+        edited = [name for name in then if name in now and now[name].sha256 != then[name].sha256]
+        edited += [name for name in absent if name in found.unfetched and name not in unavailable]
+        added = [name for name in (*now, *found.unfetched) if name not in then]
+        added = [n for n in added if not any(gone.startswith(f"{n}/") for gone in unavailable)]
+        removed = [
+            name for name in absent if name not in unavailable and name not in found.unfetched
+        ]
+        twins = (self._is_twin(found.paths.get(name), then[name]) for name in edited)
+        copies = (self.copy(then[name].sha256) is not None for name in (*edited, *removed))
+        return Observation(
+            digest,
+            edited,
+            added,
+            removed,
+            sorted(unavailable),
+            only_line_endings=bool(edited) and not added and not removed and all(twins),
+            restorable=not found.problems and all(copies),
+            problems=found.problems,
+        )
+
+    def _unavailable(
+        self, absent: list[str], then: Mapping[str, FileDigest], found: Scan
+    ) -> set[str]:
+        """The absent files whose absence is no sign of tampering."""
+
+        def stood_in_for(name: str) -> bool:
+            if name in found.unfetched:
+                return found.unfetched[name] in (None, then[name].sha256)
+            return any(name.startswith(f"{link}/") for link in found.unfetched)
+
+        def elsewhere(name: str) -> bool:
+            # A store that is mounted, and lacks one file, has lost that file.
+            folder = self.root / posixpath.dirname(name)
+            return leaves_folder(name) and not (found.paths and folder.exists())
+
+        inside = [
+            name for name in absent if name not in found.unfetched and not leaves_folder(name)
+        ]
+        return {*filter(stood_in_for, absent), *filter(elsewhere, absent)} | git.ignored(
+            self.root, inside
+        )
+
+    @staticmethod
+    def _is_twin(path: str | None, recorded: FileDigest) -> bool:
+        if not path or Path(path).stat().st_size > 256 * MIB:
+            return False
+        return any(
+            sha256(twin) == recorded.sha256 for twin in line_ending_twins(Path(path).read_bytes())
+        )

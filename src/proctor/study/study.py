@@ -1,0 +1,89 @@
+"""Finding a study, reading it, and evaluating it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from proctor.checks.registry import KnownChecks
+from proctor.contract.brief import Brief
+from proctor.contract.contract import Contract
+from proctor.contract.load import in_folder, load_contract
+from proctor.contract.providers import load_staff
+from proctor.errors import UsageError
+from proctor.files.digest import Hasher
+from proctor.files.layout import GATES, GRAPH, OBJECTS, STATE
+from proctor.files.objects import Objects
+from proctor.findings import Finding
+from proctor.history.history import History
+from proctor.ledger.committed import Committed, compare_with_git
+from proctor.ledger.read import EVENT_NAME, Ledger, read_ledger
+from proctor.study.evidence import DiskEvidence, read_brief
+from proctor.verdict.evaluate import evaluate
+from proctor.verdict.evidence import Integrity
+from proctor.verdict.model import Verdict
+from proctor.verdict.obstacles import Obstacles
+
+START = "Start one with `proctor init`, or gate existing work with `proctor init --adopt`."
+
+
+def find_root(start: Path) -> Path:
+    for folder in (start, *start.parents):
+        if (folder / STATE).is_dir() or ((folder / GRAPH).is_file() and (folder / GATES).is_file()):
+            return folder
+    raise UsageError("no study in this folder or above it", START)
+
+
+@dataclass(frozen=True)
+class Study:
+    root: Path
+    contract: Contract
+    ledger: Ledger
+    history: History
+    evidence: DiskEvidence
+    verdict: Verdict
+
+    @property
+    def obstacles(self) -> Obstacles:
+        return Obstacles(self.contract, self.history, self.verdict)
+
+    @property
+    def objects(self) -> Objects:
+        return Objects(self.root)
+
+    @cached_property
+    def brief(self) -> Brief | None:
+        try:
+            return read_brief(self.root)
+        except UsageError:
+            return None
+
+    def reread(self) -> "Study":
+        return open_study(self.root, self.evidence.hasher)
+
+
+def open_study(root: Path, hasher: Hasher, since: str | None = None) -> Study:
+    ledger = read_ledger(root)
+    committed = compare_with_git(root, ledger, since)
+    if not ledger.names and not committed.lost:
+        raise UsageError("this folder has no ledger yet", START)
+    contract = replace(load_contract(in_folder(root), KnownChecks()), staff=load_staff(root))
+    history = History(ledger.events.values())
+    integrity = _integrity(root, ledger, committed, history)
+    evidence = DiskEvidence(root, contract, hasher, integrity=integrity)
+    return Study(root, contract, ledger, history, evidence, evaluate(contract, history, evidence))
+
+
+def _integrity(root: Path, ledger: Ledger, committed: Committed, history: History) -> Integrity:
+    findings = [*ledger.problems, *committed.findings]
+    sound = {*ledger.events, *(name[9:73] for name in committed.lost)}
+    wanted = {match[2] for name in ledger.names if (match := EVENT_NAME.fullmatch(name))}
+    wanted.update(parent for event in ledger.events.values() for parent in event.parents)
+    restorable = wanted <= sound
+    if ledger.events and not history.pins and not ledger.problems:
+        findings.append(Finding("event-missing", "no event pins the rules", "Use a backup."))
+        restorable = False
+    for name in Objects(root).damaged():
+        message = f"the object {name[:8]} no longer has the digest that it is kept under"
+        fix = "Run `proctor restore --ledger`."
+        findings.append(Finding("object-damaged", message, fix, file=f"{OBJECTS}/{name}"))
+    return Integrity(findings, restorable)

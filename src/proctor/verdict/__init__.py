@@ -1,0 +1,1 @@
+"""The one evaluator. It writes nothing, starts nothing and prints nothing."""

@@ -1,0 +1,72 @@
+"""What every verdict and release lists: amendments, carries, re-seals and the true counts."""
+
+from collections.abc import Iterator
+
+from proctor.contract.contract import Node
+from proctor.findings import Finding, counted, listed
+from proctor.history.history import Attempt, History
+from proctor.ledger.events import Amended, Pinned, Rejected
+from proctor.verdict.artifacts import Provenance
+
+
+def describe_amendment(event: Amended) -> str:
+    parts = ["changed the rules"] if event.rules is not None else []
+    parts += [f"changed the frozen `{name}`" for name in event.freezes]
+    parts += [f"allowed a rework of the frozen `{name}`" for name in event.thaws]
+    parts += [f"reopened `{event.reopens}`"] if event.reopens else []
+    parts += [f"kept the review of `{event.keeps}` over an edit"] if event.keeps else []
+    when = "after results existed" if event.after_results else "before any results"
+    return f"{event.by} {listed(parts)} {when}: {event.reason}"
+
+
+def qualifies(gate: str, chain: Provenance) -> bool:
+    """Whether an amendment or a carry touches what the gate rests on."""
+    contract, node = chain.contract, Node("gate", gate)
+    gates = {gate, *contract.upstream(node, "gate")}
+    units = contract.upstream(node, "unit")
+    artifacts = {*contract.reads(gate), *(a for u in units for a in contract.units[u].produces)}
+    records = (chain.units[unit].record for unit in units)
+    return any(record and record.carry for record in records) or any(
+        contract.gates[gate].kind == "release"
+        or gates & {*event.retires, event.reopens, event.keeps}
+        or artifacts & {*event.freezes, *event.thaws}
+        for event in chain.history.amendments
+    )
+
+
+def disclosures(history: History) -> Iterator[Finding]:
+    for event in history.amendments:
+        message = f"{describe_amendment(event)} (event {event.short})"
+        yield Finding("amendment", message, severity="warning")
+    for unit, records in history.records.items():
+        for record in (record for record in records if record.carry):
+            message = f"{record.by} carried `{unit}` unchanged over changed inputs: {record.reason}"
+            yield Finding(
+                "carry", f"{message} (event {record.short})", severity="warning", unit=unit
+            )
+        if again := [record for record in records[1:] if not record.run and not record.carry]:
+            message = f"`{unit}` was sealed again {counted(len(again), 'time')}, last because: "
+            yield Finding(
+                "sealed-again", f"{message}{again[-1].reason}", severity="note", unit=unit
+            )
+    if repins := sum(isinstance(pin, Pinned) and bool(pin.parents) for pin in history.pins):
+        message = (
+            f"`init` pinned edited rules {counted(repins, 'time')}, before any run or decision"
+        )
+        yield Finding("rules-repinned", message, severity="note")
+    groups: dict[tuple[str | None, str | None], list[Attempt]] = {}
+    for attempt in history.attempts.values():
+        groups.setdefault((attempt.started.unit, attempt.started.gate), []).append(attempt)
+    for (worker, gate), attempts in groups.items():
+        rejected = sum(isinstance(attempt.ended, Rejected) for attempt in attempts)
+        unfinished = sum(attempt.ended is None for attempt in attempts)
+        if len(attempts) > 1 or rejected or unfinished:
+            counts = {
+                "accepted": len(attempts) - rejected - unfinished,
+                "rejected": rejected,
+                "unfinished": unfinished,
+            }
+            detail = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
+            total = counted(len(attempts), "attempt" if worker else "review")
+            message = f"`{worker or gate}` has had {total}: {detail}"
+            yield Finding("attempts", message, severity="note", gate=gate, unit=worker)

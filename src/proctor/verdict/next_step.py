@@ -1,0 +1,116 @@
+"""The one command that moves a study on."""
+
+from proctor.contract.contract import Contract
+from proctor.findings import errors, listed
+from proctor.history.history import History
+from proctor.verdict.model import Step, Verdict
+from proctor.verdict.obstacles import Obstacles
+
+DONE = "nothing is due; verify at any time with"
+
+
+def next_step(contract: Contract, history: History, verdict: Verdict) -> Step:
+    can = Obstacles(contract, history, verdict)
+    if step := _whole_study(can):
+        return step
+    for node in contract.order:
+        if step := (_unit if node.kind == "unit" else _gate)(can, node.id):
+            return step
+    for name, artifact in verdict.artifacts.items():
+        if artifact.breaks_freeze and not can.amend():
+            return _amend(f"{name} was edited", f"disclose the change to the frozen `{name}`")
+        if artifact.state in ("unavailable", "missing"):
+            return Step(("check",), f"provide {contract.artifacts[name].where}, then check again")
+    return Step(("check",), DONE if verdict.status == "pass" else "see what is wrong")
+
+
+def _amend(reason: str, why: str, *options: str) -> Step:
+    return Step(("amend", *options, "--reason", reason), f"a person may {why}")
+
+
+def _whole_study(can: Obstacles) -> Step | None:
+    verdict = can.verdict
+    if can.broken_ledger():
+        if verdict.integrity.restorable:
+            return Step(("restore", "--ledger"), "repair the ledger")
+        return Step(("log",), "git has no copy of the damaged events: take them from a backup")
+    if verdict.changed_rules:
+        if not can.history.begun:
+            return Step(("init",), "pin the edited rules")
+        if can.amend():
+            return Step(("restore", "--rules"), "bring the pinned rules back")
+        return _amend(f"edited {listed(verdict.changed_rules)}", "accept the changed rules")
+    if verdict.closed_by:
+        return Step(("log",), "the study was stopped; its history remains")
+    return None
+
+
+def _unit(can: Obstacles, name: str) -> Step | None:
+    unit, spec = can.verdict.units[name], can.contract.units[name]
+    outputs = [can.verdict.artifacts[output] for output in spec.produces]
+    damaged = [o for o in outputs if o.pin and o.state in ("changed", "missing")]
+    restorable = next((output.id for output in damaged if output.seen.restorable), None)
+    restore = Step(("restore", restorable or ""), f"bring back the recorded `{restorable}`", name)
+    if edited := [output.id for output in outputs if output.id in can.to_refreeze()]:
+        return _amend(f"{edited[0]} was edited", f"disclose the change to the frozen `{edited[0]}`")
+    if unit.state == "waiting" and restorable:
+        return restore
+    if unit.state != "due":
+        return None
+    if (
+        restorable
+        and _relied_on(can, name)
+        and not (unit.to_repair or unit.sent_back or unit.outdated)
+    ):
+        return restore  # nobody asked for this edit, so sealing it is not what to suggest
+    if not can.seal(name):
+        if not unit.record:
+            return Step(("seal", name), f"record the outputs of `{name}`", name)
+        if not can.unchanged(name) and any(o.state in ("changed", "unrecorded") for o in outputs):
+            reason = (
+                f"reworked for {unit.sent_back[0].gate}" if unit.sent_back else "edited by hand"
+            )
+            return Step(("seal", name, "--reason", reason), f"record the edit to `{name}`", name)
+    if restorable and (spec.run or any(o.state == "missing" or o.breaks_freeze for o in damaged)):
+        return restore
+    if not can.execute(name):
+        default = first_runnable(can) == name
+        argv = ("next", "--execute", *(() if default else ("--unit", name)))
+        return Step(argv, f"{'rework' if unit.sent_back else 'run'} `{name}`", name)
+    if frozen := [artifact for artifact in can.to_thaw() if artifact in spec.produces]:
+        return _amend(f"{frozen[0]} needs rework", f"allow a rework of the frozen `{frozen[0]}`")
+    return Step(("next",), f"see what `{name}` needs", name)
+
+
+def _relied_on(can: Obstacles, name: str) -> bool:
+    records = (unit.record for unit in can.verdict.units.values() if unit.record)
+    outputs = set(can.contract.units[name].produces)
+    return any(outputs & record.inputs.keys() for record in records)
+
+
+def first_runnable(can: Obstacles) -> str | None:
+    due = (name for name, unit in can.verdict.units.items() if unit.state == "due")
+    return next((name for name in due if not can.execute(name)), None)
+
+
+def _gate(can: Obstacles, name: str) -> Step | None:
+    gate, spec = can.verdict.gates[name], can.contract.gates[name]
+    if gate.state == "blocked":
+        cause = (
+            "budget was spent"
+            if errors(gate.findings)[-1].code == "budget-spent"
+            else "was blocked"
+        )
+        return _amend(f"going on after {name} {cause}", f"reopen `{name}`", "--reopen", name)
+    reworking = any(gate.objection in unit.sent_back for unit in can.verdict.units.values())
+    if gate.holds or gate.waits_for or reworking:
+        return None
+    if not can.revise(name):
+        return Step(("revise", name), "send the failed checks back to be repaired", gate=name)
+    if spec.by_person and not can.decide(name):
+        return Step(("decide", name), f"a person must decide `{name}`", gate=name)
+    if spec.kind == "challenge" and not can.challenge(name) and not can.weak_reviewer(name):
+        return Step(("challenge", name), f"have `{name}` reviewed", gate=name)
+    if gate.failed_checks:
+        return Step(("check", name), f"repair what `{name}` found, and check again", gate=name)
+    return Step(("next",), f"see what `{name}` needs", gate=name)
