@@ -1,0 +1,169 @@
+"""`next --execute`: one unit, by its provider or its command."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from proctor.actions.attempt import Call, Watch, govern
+from proctor.actions.seal import thawed
+from proctor.actions.session import Actor, refuse
+from proctor.actions.store import install, pin
+from proctor.errors import NotYet, ProctorError, UsageError
+from proctor.files.displace import Displacer
+from proctor.files.layout import LOGS
+from proctor.findings import Finding, errors
+from proctor.ledger.events import Producer, Recorded, Rejected, Run, Started
+from proctor.ledger.lock import locked
+from proctor.runner.prompts import unit_prompt
+from proctor.runner.workspace import Workspace, workspace
+from proctor.study.evidence import Artifacts
+from proctor.study.study import Study
+from proctor.verdict.next_step import first_runnable
+from proctor.verdict.obstacles import STATUS
+from proctor.verdict.separation import as_producer
+
+
+def choose_unit(study: Study) -> str:
+    """The first unit that proctor can run now; failing that, whichever is due."""
+    refuse(study.obstacles.writing())
+    due = (name for name, unit in study.verdict.units.items() if unit.state == "due")
+    if name := first_runnable(study.obstacles) or next(due, None):
+        return name
+    raise NotYet("no unit is due", STATUS)
+
+
+def prompt_for(study: Study, name: str, *, by_hand: bool = False) -> str:
+    outputs = study.contract.units[name].produces
+    previous = [output for output in outputs if study.evidence.files(output)]
+    findings = study.verdict.units[name].to_repair
+    return unit_prompt(study.contract, name, previous, findings, by_hand=by_hand)
+
+
+def plan_call(study: Study, name: str, actor: Actor, reason: str | None = None) -> Call:
+    unit, inputs = study.contract.units[name], study.verdict.units[name].inputs
+    agent = study.contract.staff.agent(unit.role) if unit.role else None
+    started = Started(
+        by=actor.name,
+        unit=name,
+        argv=agent.argv if agent else unit.run or (),
+        inputs=inputs,
+        producer=as_producer(agent) if agent else Producer(kind="command"),
+        reason=reason,
+    )
+    if not agent:
+        return Call(started, None, unit.timeout, venv=study.root / ".venv")
+    return Call(
+        started, prompt_for(study, name), unit.timeout or study.contract.limits.provider_timeout
+    )
+
+
+def execute(
+    study: Study, name: str, actor: Actor, watch: Watch, *, again: bool, reason: str | None
+) -> tuple[Recorded | Rejected, list[str]]:
+    """How the attempt ended, and the files that were moved out of its way."""
+
+    def obstacle(now: Study) -> ProctorError | None:
+        if now.verdict.units[name].state in ("done", "unavailable") and not again:
+            fix = f"Run it again, as a counted attempt, with `--unit {name} --again --reason TEXT`."
+            return now.obstacles.writing() or UsageError(f"`{name}` is current", fix)
+        return now.obstacles.execute(name)
+
+    refuse(obstacle(study))
+    unit, call = study.contract.units[name], plan_call(study, name, actor, reason)
+    with (
+        locked(study.root, f"unit-{name}", wait=0),
+        workspace(study.root, study.contract, study.evidence.hasher) as space,
+    ):
+        for need in unit.needs:
+            space.add_input(need, study.evidence.scan(need))
+        for output in unit.produces:
+            space.add_output(output, study.evidence.scan(output) if unit.role else None)
+        made = _Outputs(study, name, space, call.started, Displacer(study.root))
+        ended = govern(
+            study, call, space, watch, obstacle=obstacle, inspect=made.inspect, accept=made.accept
+        )
+        if isinstance(ended, Rejected):
+            made.set_aside(study.root / LOGS / ended.run.attempt / "outputs")
+    assert isinstance(ended, Recorded | Rejected)
+    return ended, made.displacer.moved
+
+
+@dataclass
+class _Outputs:
+    study: Study
+    unit: str
+    space: Workspace
+    started: Started
+    displacer: Displacer
+
+    def __post_init__(self) -> None:
+        self.spec = self.study.contract.units[self.unit]
+        self.made = Artifacts(self.space.path, self.study.contract, self.space.hasher)
+
+    def inspect(self, logs: Path) -> list[Finding]:
+        return errors(self._faults())
+
+    def _faults(self) -> Iterator[Finding]:
+        scans = {name: self.made.scan(name) for name in self.spec.produces}
+        first = self.study.contract.artifacts[self.spec.produces[0]].where
+        if all(self.space.untouched(name, found) for name, found in scans.items()):
+            message = f"the process wrote nothing: {first} is still the previous version"
+            yield Finding("output-missing", message, "Write the outputs.", file=first)
+            return
+        for name, found in scans.items():
+            if found.problems:
+                yield from found.problems
+            elif absent := [*found.unmatched, *found.unfetched]:
+                message = f"the process did not write `{name}` at {absent[0]}"
+                yield Finding(
+                    "output-missing", message, "Write it at exactly that path.", file=absent[0]
+                )
+            else:
+                yield from self.made.validate(name)
+        verdict = self.study.verdict.units[self.unit]
+        digests = {name: found.content.sha256 for name, found in scans.items()}
+        if self.spec.role and any(
+            no.send_back and no.send_back.outputs == digests for no in verdict.sent_back
+        ):
+            message = f"`{self.unit}` was sent back, and its outputs came back unchanged"
+            yield Finding("output-unchanged", message, "Repair the findings.", file=first)
+
+    def accept(self, now: Study, run: Run) -> Recorded | list[Finding]:
+        unit, artifacts = now.contract.units.get(self.unit), now.contract.artifacts
+        before = self.study.contract.artifacts
+        if unit != self.spec or any(
+            artifacts[n].model_dump() != before[n].model_dump() for n in unit.produces
+        ):
+            return [
+                Finding("rules-changed", f"`{self.unit}` was amended while it ran", "Run it again.")
+            ]
+        if frozen := now.obstacles.frozen_outputs(self.unit):
+            message = f"`{frozen[0]}` was frozen while `{self.unit}` ran"
+            return [Finding("frozen-changed", message, "Its rework needs an amendment.")]
+        if stuck := [p for name in unit.produces for p in now.evidence.scan(name).problems]:
+            return stuck
+        outputs = {}
+        for name in unit.produces:
+            found = self.made.scan(name)
+            outputs[name] = pin(now.root, artifacts[name], found)
+            digests = {file: digest.sha256 for file, digest in found.content.files.items()}
+            install(self.displacer, now.evidence.scan(name), digests, found.paths)
+        return Recorded(
+            by=self.started.by,
+            unit=self.unit,
+            outputs=outputs,
+            inputs=self.started.inputs,
+            producers=(self.started.producer,),
+            command=unit.run,
+            run=run,
+            reason=self.started.reason,
+            freezes=thawed(now, outputs),
+        )
+
+    def set_aside(self, folder: Path) -> None:
+        """Hours of work may be rejected for one bad row, so what was written is kept to look at."""
+        for name in self.spec.produces:
+            for file, path in self.made.files(name).items():
+                (folder / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, folder / file)

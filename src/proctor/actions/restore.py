@@ -1,0 +1,129 @@
+"""`restore`: bring back a recorded artifact, the pinned rules, or the ledger."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from proctor.actions.session import writing
+from proctor.actions.store import install
+from proctor.errors import Refused, UsageError
+from proctor.files import atomic, git
+from proctor.files.digest import sha256
+from proctor.files.displace import Displacer
+from proctor.files.layout import LEDGER, OBJECTS
+from proctor.files.objects import Objects
+from proctor.files.walk import leaves_folder
+from proctor.findings import listed
+from proctor.history.history import History
+from proctor.ledger.committed import compare_with_git
+from proctor.ledger.events import Recorded
+from proctor.ledger.lock import locked
+from proctor.ledger.read import EVENT_NAME, find_event, read_ledger
+from proctor.study.study import Study
+
+
+@dataclass(frozen=True)
+class Restored:
+    files: list[str]
+    displaced: list[str]
+
+
+def restore_artifact(study: Study, name: str, event_id: str | None) -> Restored:
+    with writing(study) as study:
+        pin, present = study.verdict.artifacts[name].pin, study.evidence.scan(name)
+        if event_id:
+            event = find_event(study.ledger, event_id)
+            pin = event.outputs.get(name) if isinstance(event, Recorded) else None
+        if not pin:
+            which = f"event {event_id} holds no" if event_id else "there is no"
+            raise UsageError(f"{which} record of `{name}`", "`proctor log` lists the records.")
+        if present.problems:
+            raise Refused(f"`{name}` cannot be written safely", findings=present.problems)
+        content = study.evidence.recorded(pin)
+        digests = {
+            file: digest.sha256 for file, digest in (content.files if content else {}).items()
+        }
+        held = {file: digest.sha256 for file, digest in present.content.files.items()}
+        if not event_id:  # what was never fetched stays so
+            for file in study.verdict.artifacts[name].seen.unavailable:
+                digests.pop(file, None)
+        wanted = [file for file, digest in digests.items() if held.get(file) != digest]
+        lacking = [file for file in wanted if study.objects.get(digests[file]) is None]
+        if lacking or not content:
+            fix = "Take it from git or a backup. Only small text files that git tracks are kept."
+            raise Refused(f"proctor has no snapshot of {listed(lacking) or name}", fix)
+        selection = study.contract.artifacts[name].selection
+        if foreign := [
+            file for file in wanted if ".." in file.split("/") or not selection.covers(file)
+        ]:
+            raise Refused(f"{foreign[0]} is no longer part of `{name}`", "Take it from git.")
+        displacer = Displacer(study.root)
+        install(
+            displacer, present, digests, {f: str(study.root / OBJECTS / digests[f]) for f in wanted}
+        )
+        return Restored(wanted, displacer.moved)
+
+
+def _put_back(root: Path, files: dict[str, bytes], displacer: Displacer) -> Restored:
+    differing = {
+        n: data
+        for n, data in files.items()
+        if not (root / n).is_file() or (root / n).read_bytes() != data
+    }
+    for name, data in differing.items():
+        if (root / name).exists():
+            displacer.move(name, root / name)
+        atomic.write_bytes(root / name, data)
+    return Restored(list(differing), displacer.moved)
+
+
+def restore_rules(root: Path) -> Restored:
+    """Needs no contract, since the rules on disk may no longer load."""
+    with locked(root):
+        pins = History(read_ledger(root).events.values()).rules
+        copies = {
+            name: Objects(root).get(digest) for name, digest in (pins[-1] if pins else {}).items()
+        }
+        files = {n: data for n, data in copies.items() if data is not None and not leaves_folder(n)}
+        if not files or len(files) != len(copies):
+            raise Refused("objects/ has no copy of the pinned rules", "Take them from git.")
+        return _put_back(root, files, Displacer(root))
+
+
+def restore_ledger(root: Path) -> Restored:
+    """A damaged event is moved aside only where git has the sound one: it may be a block."""
+    with locked(root):
+        ledger, displacer = read_ledger(root), Displacer(root)
+        lost = compare_with_git(root, ledger).lost
+        sound = {name[9:73] for name in lost} | ledger.events.keys()
+        good = {*lost, *(event.file_name for event in ledger.events.values())}
+        for name in ledger.names:
+            if name not in good and (not EVENT_NAME.fullmatch(name) or name[9:73] in sound):
+                displacer.move(f"{LEDGER}/{name}", root / LEDGER / name)
+        for name in Objects(root).damaged():
+            displacer.move(f"{OBJECTS}/{name}", root / OBJECTS / name)
+        files = {f"{LEDGER}/{name}": data for name, data in lost.items()}
+        return _put_back(root, files | _lost_objects(root), displacer)
+
+
+def _lost_objects(root: Path) -> dict[str, bytes]:
+    if not (git.under_git(root) and git.installed()):
+        return {}
+    options = (
+        "--format=",
+        "--raw",
+        "--no-abbrev",
+        "--no-renames",
+        "--root",
+        "--diff-filter=A",
+        "-z",
+    )
+    fields = git.names(git.run(root, "log", *options, "HEAD", "--", OBJECTS, ok=range(256)))
+    added = zip(fields[::2], fields[1::2], strict=True)
+    blobs = [
+        change.split()[3]
+        for change, path in added
+        if not (root / OBJECTS / Path(path).name).exists()
+    ]
+    return {
+        f"{OBJECTS}/{sha256(data)}": data for data in git.blobs(root, blobs) if data is not None
+    }

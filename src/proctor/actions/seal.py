@@ -1,0 +1,62 @@
+"""`seal`: record work that was done outside proctor."""
+
+from proctor.actions.session import Actor, refuse, writing
+from proctor.actions.store import pin_artifacts
+from proctor.errors import UsageError
+from proctor.ledger.append import append
+from proctor.ledger.events import Pin, Recorded
+from proctor.study.study import Study
+
+
+def seal(study: Study, unit: str, actor: Actor, reason: str | None) -> Recorded:
+    with writing(study) as study:
+        refuse(study.obstacles.seal(unit))
+        if is_carry(study, unit) and not actor.at_terminal:
+            message = f"the inputs of `{unit}` changed and its outputs did not: this is a carry"
+            fix = "Redo the work, or have a person seal it at a terminal. A carry stays listed."
+            raise UsageError(message, fix)
+        if study.verdict.units[unit].record and not reason:
+            fix = f"Say why, with `proctor seal {unit} --reason TEXT`."
+            raise UsageError(
+                f"`{unit}` was recorded before, so sealing it again needs a reason", fix
+            )
+        return record(study, unit, actor, reason)
+
+
+def is_carry(study: Study, unit: str) -> bool:
+    """These same outputs were recorded before, and only ever from other inputs."""
+    verdict, spec = study.verdict.units[unit], study.contract.units[unit]
+    sealed = [name for name in spec.produces if not study.contract.artifacts[name].live]
+    same = [
+        earlier
+        for earlier in study.history.records.get(unit, ())
+        if all(earlier.digests.get(name) == study.verdict.artifacts[name].digest for name in sealed)
+    ]
+    return bool(sealed and same) and all(earlier.inputs != verdict.inputs for earlier in same)
+
+
+def thawed(study: Study, outputs: dict[str, Pin]) -> dict[str, str]:
+    """The outputs that freeze again as they are recorded, having used their leave for a rework."""
+    frozen = study.history.frozen
+    return {
+        name: pin.sha256 for name, pin in outputs.items() if name in frozen and frozen[name].thawed
+    }
+
+
+def record(study: Study, unit: str, actor: Actor, reason: str | None = None) -> Recorded:
+    """Append the record. The caller holds the lock, and has found no obstacle."""
+    verdict = study.verdict.units[unit]
+    outputs = pin_artifacts(study, study.contract.units[unit].produces)
+    # Editing a model's work by hand does not make it any less that model's work.
+    models = [p for p in (verdict.record.producers if verdict.record else ()) if p.kind == "model"]
+    event = Recorded(
+        by=actor.name,
+        unit=unit,
+        outputs=outputs,
+        inputs=verdict.inputs,
+        producers=(*models, actor.producer),
+        reason=reason,
+        carry=is_carry(study, unit),
+        freezes=thawed(study, outputs),
+    )
+    return append(study.root, study.ledger, event)

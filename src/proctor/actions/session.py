@@ -1,0 +1,59 @@
+"""What every action shares: who acts, the lock, and the person at the terminal."""
+
+import getpass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from proctor.errors import ProctorError
+from proctor.files import git
+from proctor.findings import Finding
+from proctor.ledger.events import Producer
+from proctor.ledger.lock import locked
+from proctor.ledger.read import file_names
+from proctor.study.study import Study
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str
+    at_terminal: bool
+
+    @property
+    def producer(self) -> Producer:
+        return Producer(kind="person" if self.at_terminal else "unknown")
+
+
+class Person(Protocol):
+    """Someone at a terminal. A question raises NotYet when they stop or the input ends."""
+
+    def heading(self, text: str) -> None: ...
+    def tell(self, lines: Iterable[str]) -> None: ...
+    def show_diff(self, lines: Iterable[str]) -> None: ...
+    def show_findings(self, findings: Iterable[Finding]) -> None: ...
+    def confirm(self, question: str) -> bool: ...
+    def ask(self, question: str) -> str: ...
+
+
+def default_name(root: Path) -> str:
+    with suppress(git.GitFailed, OSError):
+        if name := git.run(root, "config", "user.name").decode(errors="replace").strip():
+            return name
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"
+
+
+@contextmanager
+def writing(study: Study) -> Iterator[Study]:
+    """The study as it is under the lock. It is read again only if another writer came first."""
+    with locked(study.root):
+        yield study if file_names(study.root) == sorted(study.ledger.names) else study.reread()
+
+
+def refuse(obstacle: ProctorError | None) -> None:
+    if obstacle:
+        raise obstacle

@@ -1,0 +1,62 @@
+from typing import Annotated
+
+import typer
+
+from proctor.cli.common import As, Directory, Reason, actor, completing, current_study, finish
+from proctor.errors import UsageError
+
+
+def amend(
+    context: typer.Context,
+    reason: Reason = None,
+    name: As = None,
+    reopen: Annotated[
+        str | None,
+        typer.Option(
+            metavar="GATE",
+            help="Go past a block or a spent budget.",
+            autocompletion=completing("gates"),
+        ),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="With --reopen: the reworks to allow from now on."),
+    ] = None,
+    keep: Annotated[
+        str | None,
+        typer.Option(
+            metavar="GATE",
+            help="Carry a reviewer's pass over a small edit.",
+            autocompletion=completing("gates"),
+        ),
+    ] = None,
+    directory: Directory = None,
+) -> None:
+    """Accept changed rules or a changed frozen artifact, on the record.
+
+    Shows a diff and asks. Every later verdict lists the amendment, and whether results existed.
+
+    \b
+    Examples:
+      proctor amend --reason "seed 4 crashes the solver"
+      proctor amend --reopen claims --budget 1 --reason "the reviewer misread it"
+      proctor amend --keep claims --reason "typo in the abstract"
+    """
+    from proctor.actions import amend as action
+    from proctor.cli.person import PersonAtTerminal
+    from proctor.contract.contract import known
+    from proctor.render.events import describe
+
+    if not reason:
+        raise UsageError("an amendment needs a reason", "Add --reason TEXT.")
+    if (reopen and keep) or (budget is not None and not reopen):
+        raise UsageError(
+            "--reopen and --keep are separate amendments, and --budget goes with --reopen"
+        )
+    who, study = actor(name, terminal_for="an amendment"), current_study()
+    if gate := reopen or keep:
+        known("gate", gate, study.contract.gates)
+    event = action.amend(
+        study, action.Request(reason, reopen, budget, keep), who, PersonAtTerminal()
+    )
+    finish(context, study, describe(event, study.history))

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import typer
+
+from proctor.cli.check import errors_as_json
+from proctor.cli.common import Directory, Format, FormatOption, hashing, prefix
+from proctor.render.terminal import Terminal
+
+
+def status(
+    context: typer.Context, output: FormatOption = Format.text, directory: Directory = None
+) -> None:
+    """Show the pipeline at a glance, and the next command.
+
+    Exits 0 on any study that it can read.
+
+    \b
+    Examples:
+      proctor status
+      proctor -C path/to/study status --format json
+    """
+    from proctor.render.as_json import dumps, verdict_json
+    from proctor.render.verdict import show_status
+    from proctor.study.stat_cache import remembering
+    from proctor.study.study import find_root, open_study
+
+    with errors_as_json(output):
+        root = find_root(Path.cwd())
+        with hashing() as hasher, remembering(root, hasher):
+            study = open_study(root, hasher)
+    if output is Format.json:
+        typer.echo(dumps(verdict_json(study.verdict, prefix(context))))
+    else:
+        title = " ".join(study.brief.question.split()) if study.brief else root.name
+        show_status(Terminal(), study.verdict, study.contract, title, prefix(context))

@@ -1,0 +1,58 @@
+"""A Verdict as JSON. Keys are added, never renamed or removed."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from proctor.findings import Finding
+from proctor.render.verdict import command
+from proctor.verdict.model import DISCLAIMER, Verdict
+
+
+def dumps(value: Any) -> str:
+    """ASCII only, so that no control code or encoding can reach a terminal or a log."""
+    return json.dumps(value, indent=2).replace("##[", "#\\u0023[")
+
+
+def findings_json(status: str, findings: Iterable[Finding]) -> dict[str, Any]:
+    """The same shape as a verdict, where no study was judged."""
+    listed = [asdict(finding) for finding in findings]
+    return {
+        "format": 1,
+        "status": status,
+        "gates": [],
+        "artifacts": [],
+        "findings": listed,
+        "next": None,
+    }
+
+
+def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
+    step = verdict.next
+    return findings_json(verdict.status, verdict.findings) | {
+        "gates": [
+            {
+                "id": gate.id,
+                "state": gate.state,
+                "outcome": gate.history.ruling.decision.outcome if gate.history.ruling else None,
+                "separation": gate.separation,
+                "budget": gate.budget,
+                "spent": gate.history.spent,
+            }
+            for gate in verdict.gates.values()
+        ],
+        "artifacts": [
+            {"id": a.id, "state": a.state, "sha256": a.digest} for a in verdict.artifacts.values()
+        ],
+        "units": [
+            {"id": u.id, "state": u.state, "attempts": u.attempts} for u in verdict.units.values()
+        ],
+        "next": {
+            "command": command(step, prefix),
+            "why": step.why,
+            "unit": step.unit,
+            "gate": step.gate,
+        },
+        "disclaimer": DISCLAIMER,
+    }

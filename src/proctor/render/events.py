@@ -1,0 +1,135 @@
+"""The history in plain words."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from proctor.files.layout import LEDGER, LOGS
+from proctor.files.objects import Objects
+from proctor.findings import counted, listed
+from proctor.history.history import History
+from proctor.ledger.events import Amended, AnyEvent, Decided, Pinned, Recorded, Rejected, Started
+from proctor.render.findings import show_findings
+from proctor.render.terminal import Terminal
+from proctor.runner import process
+from proctor.verdict.disclosures import describe_amendment
+
+TRANSCRIPT_LIMIT = 256 * 1024
+_VERBS = {
+    "pass": "passed",
+    "revise": "asked for a revision at",
+    "block": "blocked",
+    "release": "released the study at",
+    "null-result": "released the study as a null result at",
+    "narrow": "asked for narrower claims at",
+    "stop": "stopped the study at",
+}
+
+
+def _because(reason: str | None) -> str:
+    return f": {reason}" if reason else ""
+
+
+def describe(event: AnyEvent, history: History) -> str:
+    match event:
+        case Pinned():
+            return f"{event.by} pinned the rules ({counted(len(event.rules), 'file')})"
+        case Started():
+            what = f"`{event.unit}`" if event.unit else f"the review of `{event.gate}`"
+            agent = f" with {event.producer}" if event.producer.kind == "model" else ""
+            attempt = history.attempts.get(event.id)
+            open_ = " (no end is recorded)" if attempt and not attempt.ended else ""
+            return f"{event.by} started {what}{agent}{open_}{_because(event.reason)}"
+        case Recorded(run=None):
+            verb = "carried" if event.carry else "sealed"
+            return f"{event.by} {verb} `{event.unit}`{_because(event.reason)}"
+        case Recorded():
+            return (
+                f"`{event.unit}` was accepted, with {listed(f'`{name}`' for name in event.outputs)}"
+            )
+        case Rejected():
+            first = next((finding.message for finding in event.findings), None)
+            return f"the attempt was rejected{_because(first)}"
+        case Decided():
+            who = {"checks": "failed checks", "reviewer": f"the reviewer {event.reviewer}"}
+            back = f", to go to `{event.send_back.unit}`" if event.send_back else ""
+            froze = (
+                f", which froze {listed(f'`{n}`' for n in event.freezes)}" if event.freezes else ""
+            )
+            said = _because(event.comment if event.source == "person" else None)
+            subject = who.get(event.source, event.by)
+            return f"{subject} {_VERBS[event.outcome]} `{event.gate}`{back}{froze}{said}"
+        case Amended():
+            return f"amendment: {describe_amendment(event)}"
+
+
+def show_log(out: Terminal, history: History) -> None:
+    for event in history.events.values():
+        notes = " (after a merge)" * (len(event.parents) > 1) + " (disowned)" * (
+            event.id in history.disowned
+        )
+        when = event.at[:16].replace("T", " ")
+        out.line(
+            (event.short, "yellow"),
+            (f" {when} ", "dim"),
+            describe(event, history),
+            (notes, "dim"),
+            wrap=False,
+        )
+
+
+def _facts(event: AnyEvent, started: Started | None) -> Iterator[tuple[str, str]]:
+    yield "at", event.at
+    yield "file", f"{LEDGER}/{event.file_name}"
+    yield "parents", " ".join(parent[:8] for parent in event.parents) or "none"
+    if started:
+        yield "argv", shlex.join(started.argv)
+    if run := getattr(event, "run", None):
+        yield "ended", f"exit code {run.exit_code} after {run.seconds:g} s"
+    digests = {
+        "rules": getattr(event, "rules", None) or {},
+        "input": getattr(event, "inputs", {}),
+        "output": getattr(event, "digests", {}),
+        "froze": getattr(event, "freezes", {}),
+    }
+    for label, named in digests.items():
+        yield from ((label, f"{digest[:12]} {name}") for name, digest in named.items())
+    for answer in getattr(event, "answers", ()):
+        yield "yes" if answer.yes else "no", answer.question
+
+
+def show_event(out: Terminal, event: AnyEvent, history: History, root: Path) -> None:
+    run = getattr(event, "run", None)
+    attempt = history.attempts.get(run.attempt if run else event.id)
+    out.line((f"{event.short} ", "yellow"), (describe(event, history), "bold"))
+    for label, value in _facts(event, attempt.started if attempt else None):
+        out.line((f"{label:<8}", "dim"), value, indent=2, wrap=False)
+    ended = attempt.ended if attempt and attempt.ended else event
+    if findings := (*getattr(ended, "findings", ()), *getattr(ended, "disclosed", ())):
+        out.heading("Findings")
+        show_findings(out, findings)
+    if attempt:
+        _show_transcript(out, attempt.started, getattr(ended, "reply", None), root)
+
+
+def _show_transcript(out: Terminal, started: Started, reply: str | None, root: Path) -> None:
+    logs = root / LOGS / started.id
+    kept = {"Prompt": started.prompt, "Reply": reply}
+    texts = {
+        title: (Objects(root).get(d) or b"").decode(errors="replace")
+        for title, d in kept.items()
+        if d
+    }
+    for title, name in (("Output", process.STDOUT), ("Error output", process.STDERR)):
+        if (logs / name).is_file() and not (reply and name == process.STDOUT):
+            cut = " (its end)" if (logs / name).stat().st_size > TRANSCRIPT_LIMIT else ""
+            texts[title + cut] = process.tail(logs / name, TRANSCRIPT_LIMIT)
+    for title, text in texts.items():
+        if text.strip():
+            out.heading(title)
+            out.quoted(text.splitlines())
+    if not logs.is_dir():
+        out.heading("The process's own output is not in this copy: logs are not committed.")
+    elif (logs / "outputs").is_dir():
+        out.heading("What it wrote is kept in")
+        out.line(f"{LOGS}/{started.id}/outputs", indent=2, wrap=False)

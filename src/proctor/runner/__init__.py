@@ -1,0 +1,1 @@
+"""Workspaces, prompts and processes. Knows no ledger."""
