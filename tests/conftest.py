@@ -1,0 +1,48 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from builder import Folder, Study
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def isolated(tmp_path_factory):
+    """No test sees the user's config, git settings or terminal preferences."""
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.org\n")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if (
+                name.startswith(("GIT_", "PROCTOR_", "XDG_"))
+                or "COLOR" in name
+                or name in ("COLUMNS", "GITHUB_ACTIONS")
+            ):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / ".gitconfig"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("PROCTOR_CONFIG_DIR", str(home / "config"))
+        patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("temporary")))
+        patch.setattr("tempfile.tempdir", None)
+        patch.setenv("TERM", "xterm")
+        patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+        yield
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path / "study")
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study(tmp_path / "study").create()
+
+
+@pytest.fixture
+def released(study):
+    return study.through("release")

@@ -1,0 +1,163 @@
+"""Runs the CLI in a real child process, with real files, pipes and pseudo-terminals.
+
+The child is forked from the test process, which saves an interpreter start for each command.
+`installed=True` starts the console script instead.
+"""
+
+import errno
+import importlib
+import json
+import os
+import pkgutil
+import pty
+import select
+import signal
+import sys
+import tempfile
+import termios
+from dataclasses import dataclass
+from pathlib import Path
+
+import proctor
+from proctor.cli.main import main
+from proctor.contract.base import Model
+from proctor.ledger.events import Event, Part
+
+PROCTOR = str(Path(sys.executable).with_name("proctor"))
+REPO = Path(__file__).resolve().parents[1]
+
+for module in pkgutil.walk_packages(proctor.__path__, "proctor."):
+    if module.name != "proctor.__main__":
+        importlib.import_module(module.name)
+for library in ("jsonschema", "jsonschema_rs", "pathspec", "platformdirs"):
+    importlib.import_module(library)
+for model in (*Model.__subclasses__(), *Part.__subclasses__(), *Event.__subclasses__()):
+    model.model_rebuild()
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    def findings(self, code=None):
+        return [f for f in self.json["findings"] if code in (None, f["code"])]
+
+    def finding(self, code):
+        found = self.findings(code)
+        assert found, f"no {code} among {self.json['findings']}"
+        return found[0]
+
+    def state(self, name, kind="gates"):
+        return next(item["state"] for item in self.json[kind] if item["id"] == name)
+
+    def expect(self, code, *words):
+        assert self.code == code, f"exit {self.code}, not {code}:\n{self.text}"
+        flat = " ".join(self.text.split())
+        for word in words:
+            assert word in flat, f"{word!r} is not in:\n{self.text}"
+        return self
+
+
+def _fault_at(step, kind):
+    """Kill the process, or fill the disk, at its nth change to the file system."""
+    steps = 0
+
+    def hook(event, arguments):
+        nonlocal steps
+        writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if writes or event in ("os.rename", "os.remove"):
+            steps += 1
+            if kind == "kill" and steps == step:
+                os.kill(os.getpid(), signal.SIGKILL)
+            if kind == "full" and steps >= step and writes:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    sys.addaudithook(hook)
+
+
+class Process:
+    def __init__(
+        self, cwd, argv, answers=None, piped="", env=None, installed=False, fault=None, screen=False
+    ):
+        self.files = [tempfile.TemporaryFile() for _ in range(3)]  # noqa: SIM115
+        self.files[0].write(piped.encode())
+        self.files[0].seek(0)
+        streams, self.master, self.screen = [f.fileno() for f in self.files], None, b""
+        if answers is not None:
+            self.master, slave = pty.openpty()
+            termios.tcsetwinsize(slave, (24, 80))
+            streams = [slave] * 3 if screen else [slave, *streams[1:]]
+        self.pid = os.fork()
+        if not self.pid:
+            self._child(cwd, [str(word) for word in argv], streams, env or {}, installed, fault)
+        if answers is not None:
+            os.close(slave)
+            self.type(answers)
+
+    @staticmethod
+    def _child(cwd, argv, streams, env, installed, fault):
+        code = 99
+        try:
+            for number, stream in enumerate(streams):
+                os.dup2(stream, number)
+            os.chdir(cwd)
+            os.environ.update(env)
+            if installed:
+                os.execv(PROCTOR, [PROCTOR, *argv])
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            sys.stdin, sys.stdout, sys.stderr = (
+                open(number, mode, encoding="utf-8", closefd=False)  # noqa: SIM115
+                for number, mode in enumerate("rww")
+            )
+            sys.argv = ["proctor", *argv]
+            if fault:
+                _fault_at(*fault)
+            main()
+        except SystemExit as stop:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            code = stop.code
+        finally:
+            os._exit(code)
+
+    def type(self, text):
+        os.write(self.master, text.encode())
+
+    def output(self):
+        return os.pread(self.files[1].fileno(), 1 << 24, 0).decode()
+
+    def wait(self):
+        if self.master is not None:
+            self.type("\x04\x04")  # a question beyond the answers meets the end of the input
+            while select.select([self.master], [], [], 120)[0]:
+                try:
+                    chunk = os.read(self.master, 65536)
+                except OSError:
+                    break
+                if not chunk:
+                    break
+                self.screen += chunk
+        code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        out, err = (os.pread(f.fileno(), 1 << 26, 0).decode() for f in self.files[1:])
+        for file in self.files:
+            file.close()
+        if self.master is not None:
+            os.close(self.master)
+        result = Result(code, out or self.screen.decode(errors="replace"), err)
+        if code == 70:
+            raise AssertionError(Path(result.text.split()[-1]).read_text())
+        return result
+
+
+def run(cwd, *argv, **options):
+    return Process(cwd, argv, **options).wait()
