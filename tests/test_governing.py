@@ -31,6 +31,10 @@ def test_a_prompt_tells_the_coder_how_the_code_will_be_run_and_what_went_wrong(s
     for words in ("python3 code/run.py", '"required": ["seed", "score"]', "did not write `code`"):
         assert words in study.prompt("implement")
     study("next", "--execute").expect(1, "exited with 1: no data")
+    assert study.next().startswith("proctor next --execute --unit implement --again")
+    study("next", "--unit", "implement").expect(
+        0, "when `experiment` ran it, python3 exited with 1: no data"
+    )
     study("log", study.events()[-1].name[9:17]).expect(0, "Error output", "no data")
 
 
@@ -186,6 +190,9 @@ def test_a_failed_check_cannot_be_outvoted_and_revise_sends_it_back_once(tmp_pat
         study("next").expect(0, "must have at least 6 items")
         study.write("plan.yaml", f"seeds: [{seeds}]\n")
         study("seal", "plan", "--reason", "rework").expect(0)
+    assert study.check().state("protocol") == "blocked"
+    study.write("plan.yaml", "seeds: [1, 2, 3, 4, 5, 6]\n")
+    study("seal", "plan", "--reason", "one too many").expect(0)
     assert study.check().state("protocol") == "blocked"
 
 

@@ -254,7 +254,7 @@ def test_r6_a_frozen_plan_changes_only_by_a_listed_amendment(released):
 
 def test_r6_dropping_the_freeze_from_the_rules_thaws_nothing(study):
     study.through("implement").edit("gates.yaml", "    freezes: [plan]\n", "")
-    study.amend().expect(0, "before any results")
+    study.amend().expect(0, "before any run")
     study.write("plan.yaml", "seeds: [7]\n")
     study("seal", "plan", "--reason", "x").expect(1, "frozen")
 

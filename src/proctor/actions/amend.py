@@ -64,7 +64,7 @@ def amend(study: Study, request: Request, actor: Actor, person: Person) -> Amend
 def results_exist(study: Study) -> bool:
     """A command was started, or something was recorded that is no plan.
 
-    A plan is what a gate freezes, and whatever leads up to that.
+    A plan is whatever leads up to a command, or to a freeze without being rows of data.
     """
     contract, history = study.contract, study.history
     if any(attempt.started.producer.kind == "command" for attempt in history.attempts.values()):
@@ -72,6 +72,7 @@ def results_exist(study: Study) -> bool:
     plans = {STUDY}.union(
         *(contract.feeding(g) for g, gate in contract.gates.items() if gate.freezes)
     )
+    plans -= {contract.producer.get(name) for name, spec in contract.artifacts.items() if spec.rows}
     runs = [name for name, unit in contract.units.items() if unit.run]
     plans.update(
         *(

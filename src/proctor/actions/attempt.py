@@ -73,8 +73,8 @@ def govern(
         [program, *started.argv[1:]], space.path, variables, logs, call.timeout, watch.tick
     )
     run = Run(attempt=started.id, exit_code=ending.exit_code, seconds=ending.seconds)
-    findings = [*_ending_findings(ending, started, logs), *space.edited_inputs()]
-    findings = findings or inspect(logs)
+    failed = list(_ending_findings(ending, started, logs))
+    findings = [*failed, *space.edited_inputs()] if failed else inspect(logs)
 
     with locked(root, wait=END_WAIT):
         tampering, forged = _guard_ledger(root, before)

@@ -40,11 +40,15 @@ def challenge(study: Study, name: str, actor: Actor, watch: Watch) -> Decided | 
         nonlocal said
         said = process.tail(logs / process.STDOUT, REPLY_LIMIT)
         try:
-            parse_reply(said)
+            passed = parse_reply(said).outcome == "pass"
         except ValueError as error:
             fix = f"See `proctor log {logs.name[:8]}`, then challenge again."
-            return [Finding("reply-malformed", f"the reply is no verdict: {error}", fix)]
-        return []
+            return [
+                Finding("reply-malformed", f"the reply is no verdict: {error}", fix),
+                *space.edited_inputs(),
+            ]
+        # An edit voids a pass. It must not void a no, or the reviewer could be asked again.
+        return list(space.edited_inputs()) if passed else []
 
     def accept(now: Study, run: Run) -> Decided:
         reply = parse_reply(said)

@@ -1,12 +1,14 @@
 """`next --execute`: one unit, by its provider or its command."""
 
+import shlex
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from proctor.actions.attempt import Call, Watch, govern
-from proctor.actions.seal import thawed
+from proctor.actions.revise import close_spent_budgets
+from proctor.actions.seal import earlier_models, thawed
 from proctor.actions.session import Actor, refuse
 from proctor.actions.store import install, pin
 from proctor.errors import NotYet, ProctorError, UsageError
@@ -20,7 +22,6 @@ from proctor.runner.workspace import Workspace, workspace
 from proctor.study.evidence import Artifacts
 from proctor.study.study import Study
 from proctor.verdict.next_step import first_runnable
-from proctor.verdict.obstacles import STATUS
 from proctor.verdict.separation import as_producer
 
 
@@ -30,7 +31,9 @@ def choose_unit(study: Study) -> str:
     due = (name for name, unit in study.verdict.units.items() if unit.state == "due")
     if name := first_runnable(study.obstacles) or next(due, None):
         return name
-    raise NotYet("no unit is due", STATUS)
+    raise NotYet(
+        f"no unit is due; the next step is `proctor {shlex.join(study.verdict.next.argv)}`"
+    )
 
 
 def prompt_for(study: Study, name: str, *, by_hand: bool = False) -> str:
@@ -86,6 +89,7 @@ def execute(
         if isinstance(ended, Rejected):
             made.set_aside(study.root / LOGS / ended.run.attempt / "outputs")
     assert isinstance(ended, Recorded | Rejected)
+    close_spent_budgets(study, actor)
     return ended, made.displacer.moved
 
 
@@ -102,14 +106,17 @@ class _Outputs:
         self.made = Artifacts(self.space.path, self.study.contract, self.space.hasher)
 
     def inspect(self, logs: Path) -> list[Finding]:
-        return errors(self._faults())
+        return list(self.space.edited_inputs()) or errors(self._faults())
 
     def _faults(self) -> Iterator[Finding]:
         scans = {name: self.made.scan(name) for name in self.spec.produces}
         first = self.study.contract.artifacts[self.spec.produces[0]].where
-        if all(self.space.untouched(name, found) for name, found in scans.items()):
-            message = f"the process wrote nothing: {first} is still the previous version"
-            yield Finding("output-missing", message, "Write the outputs.", file=first)
+        verdict = self.study.verdict.units[self.unit]
+        untouched = [name for name, found in scans.items() if self.space.untouched(name, found)]
+        if len(untouched) == len(scans) or (untouched and verdict.outdated):
+            where = self.study.contract.artifacts[untouched[0]].where
+            message = f"the process wrote nothing to {where}: it is still the previous version"
+            yield Finding("output-missing", message, "Write every output.", file=where)
             return
         for name, found in scans.items():
             if found.problems:
@@ -121,7 +128,6 @@ class _Outputs:
                 )
             else:
                 yield from self.made.validate(name)
-        verdict = self.study.verdict.units[self.unit]
         digests = {name: found.content.sha256 for name, found in scans.items()}
         if self.spec.role and any(
             no.send_back and no.send_back.outputs == digests for no in verdict.sent_back
@@ -148,13 +154,16 @@ class _Outputs:
             found = self.made.scan(name)
             outputs[name] = pin(now.root, artifacts[name], found)
             digests = {file: digest.sha256 for file, digest in found.content.files.items()}
-            install(self.displacer, now.evidence.scan(name), digests, found.paths)
+            install(self.displacer, now, name, digests, found.paths)
+        # What a model left as it found it is still the work of those before it.
+        kept = any(outputs[n].sha256 == now.verdict.artifacts[n].digest for n in unit.produces)
+        inherited = earlier_models(now, self.unit) if kept and unit.role else []
         return Recorded(
             by=self.started.by,
             unit=self.unit,
             outputs=outputs,
             inputs=self.started.inputs,
-            producers=(self.started.producer,),
+            producers=tuple(dict.fromkeys((*inherited, self.started.producer))),
             command=unit.run,
             run=run,
             reason=self.started.reason,

@@ -7,11 +7,11 @@ from proctor.actions.session import writing
 from proctor.actions.store import install
 from proctor.errors import Refused, UsageError
 from proctor.files import atomic, git
-from proctor.files.digest import sha256
+from proctor.files.digest import Content, sha256
 from proctor.files.displace import Displacer
 from proctor.files.layout import LEDGER, OBJECTS
 from proctor.files.objects import Objects
-from proctor.files.walk import leaves_folder
+from proctor.files.walk import is_litter, leaves_folder
 from proctor.findings import listed
 from proctor.history.history import History
 from proctor.ledger.committed import compare_with_git
@@ -29,16 +29,9 @@ class Restored:
 
 def restore_artifact(study: Study, name: str, event_id: str | None) -> Restored:
     with writing(study) as study:
-        pin, present = study.verdict.artifacts[name].pin, study.evidence.scan(name)
-        if event_id:
-            event = find_event(study.ledger, event_id)
-            pin = event.outputs.get(name) if isinstance(event, Recorded) else None
-        if not pin:
-            which = f"event {event_id} holds no" if event_id else "there is no"
-            raise UsageError(f"{which} record of `{name}`", "`proctor log` lists the records.")
+        content, present = _version(study, name, event_id), study.evidence.scan(name)
         if present.problems:
             raise Refused(f"`{name}` cannot be written safely", findings=present.problems)
-        content = study.evidence.recorded(pin)
         digests = {
             file: digest.sha256 for file, digest in (content.files if content else {}).items()
         }
@@ -51,16 +44,35 @@ def restore_artifact(study: Study, name: str, event_id: str | None) -> Restored:
         if lacking or not content:
             fix = "Take it from git or a backup. Only small text files that git tracks are kept."
             raise Refused(f"proctor has no snapshot of {listed(lacking) or name}", fix)
-        selection = study.contract.artifacts[name].selection
         if foreign := [
-            file for file in wanted if ".." in file.split("/") or not selection.covers(file)
+            file for file in wanted if leaves_folder(file) or is_litter(file.split("/")[0])
         ]:
-            raise Refused(f"{foreign[0]} is no longer part of `{name}`", "Take it from git.")
+            raise Refused(f"{foreign[0]} is not the study's to write", "Take it from a backup.")
         displacer = Displacer(study.root)
         install(
-            displacer, present, digests, {f: str(study.root / OBJECTS / digests[f]) for f in wanted}
+            displacer,
+            study,
+            name,
+            digests,
+            {f: str(study.root / OBJECTS / digests[f]) for f in wanted},
         )
         return Restored(wanted, displacer.moved)
+
+
+def _version(study: Study, name: str, event_id: str | None) -> Content | None:
+    """What an event names; by default what is frozen, or else what is recorded."""
+    pin, freeze = study.verdict.artifacts[name].pin, study.history.frozen.get(name)
+    digest = next(iter(freeze.digests)) if freeze and len(freeze.digests) == 1 else None
+    if event_id:
+        event = find_event(study.ledger, event_id)
+        pin = event.outputs.get(name) if isinstance(event, Recorded) else None
+        digest = {**getattr(event, "inputs", {}), **getattr(event, "freezes", {})}.get(name)
+    if pin and digest in (None, pin.sha256):
+        return study.evidence.recorded(pin)
+    if not digest:
+        which = f"event {event_id} names no" if event_id else "there is no recorded"
+        raise UsageError(f"{which} version of `{name}`", "`proctor log` lists the events.")
+    return study.evidence.version(name, digest)
 
 
 def _put_back(root: Path, files: dict[str, bytes], displacer: Displacer) -> Restored:

@@ -20,3 +20,15 @@ def revise(study: Study, name: str, actor: Actor, route: str | None) -> Decided:
         route = route or next(to_blamed, None)
         event = ruling(study, name, "revise", route, findings, by=actor.name, source="checks")
         return append(study.root, study.ledger, event)
+
+
+def close_spent_budgets(study: Study, actor: Actor) -> None:
+    """A last rework that still fails its checks blocks the gate for good, and not only for now."""
+    if not any(
+        g.budget is not None and g.history.spent >= g.budget for g in study.verdict.gates.values()
+    ):
+        return
+    study = study.reread()
+    for name, gate in study.verdict.gates.items():
+        if gate.state == "blocked" and not study.obstacles.revise(name):
+            revise(study.reread(), name, actor, None)

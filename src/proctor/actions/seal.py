@@ -1,10 +1,11 @@
 """`seal`: record work that was done outside proctor."""
 
+from proctor.actions.revise import close_spent_budgets
 from proctor.actions.session import Actor, refuse, writing
 from proctor.actions.store import pin_artifacts
 from proctor.errors import UsageError
 from proctor.ledger.append import append
-from proctor.ledger.events import Pin, Recorded
+from proctor.ledger.events import Pin, Producer, Recorded
 from proctor.study.study import Study
 
 
@@ -12,7 +13,7 @@ def seal(study: Study, unit: str, actor: Actor, reason: str | None) -> Recorded:
     with writing(study) as study:
         refuse(study.obstacles.seal(unit))
         if is_carry(study, unit) and not actor.at_terminal:
-            message = f"the inputs of `{unit}` changed and its outputs did not: this is a carry"
+            message = f"the inputs of `{unit}` changed and an output did not: this is a carry"
             fix = "Redo the work, or have a person seal it at a terminal. A carry stays listed."
             raise UsageError(message, fix)
         if study.verdict.units[unit].record and not reason:
@@ -20,19 +21,29 @@ def seal(study: Study, unit: str, actor: Actor, reason: str | None) -> Recorded:
             raise UsageError(
                 f"`{unit}` was recorded before, so sealing it again needs a reason", fix
             )
-        return record(study, unit, actor, reason)
+        event = record(study, unit, actor, reason)
+    close_spent_budgets(study, actor)
+    return event
 
 
 def is_carry(study: Study, unit: str) -> bool:
-    """These same outputs were recorded before, and only ever from other inputs."""
-    verdict, spec = study.verdict.units[unit], study.contract.units[unit]
-    sealed = [name for name in spec.produces if not study.contract.artifacts[name].live]
-    same = [
-        earlier
-        for earlier in study.history.records.get(unit, ())
-        if all(earlier.digests.get(name) == study.verdict.artifacts[name].digest for name in sealed)
+    """One of these outputs was recorded before, and only ever from other inputs."""
+    inputs = study.verdict.units[unit].inputs
+    for name in study.contract.units[unit].produces:
+        digest = study.verdict.artifacts[name].digest
+        made_from = [
+            r.inputs for r in study.history.records.get(unit, ()) if r.digests.get(name) == digest
+        ]
+        if made_from and inputs not in made_from and not study.contract.artifacts[name].live:
+            return True
+    return False
+
+
+def earlier_models(study: Study, unit: str) -> list[Producer]:
+    record = study.verdict.units[unit].record
+    return [
+        producer for producer in (record.producers if record else ()) if producer.kind == "model"
     ]
-    return bool(sealed and same) and all(earlier.inputs != verdict.inputs for earlier in same)
 
 
 def thawed(study: Study, outputs: dict[str, Pin]) -> dict[str, str]:
@@ -48,13 +59,12 @@ def record(study: Study, unit: str, actor: Actor, reason: str | None = None) -> 
     verdict = study.verdict.units[unit]
     outputs = pin_artifacts(study, study.contract.units[unit].produces)
     # Editing a model's work by hand does not make it any less that model's work.
-    models = [p for p in (verdict.record.producers if verdict.record else ()) if p.kind == "model"]
     event = Recorded(
         by=actor.name,
         unit=unit,
         outputs=outputs,
         inputs=verdict.inputs,
-        producers=(*models, actor.producer),
+        producers=(*earlier_models(study, unit), actor.producer),
         reason=reason,
         carry=is_carry(study, unit),
         freezes=thawed(study, outputs),

@@ -4,12 +4,12 @@ import os
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from proctor.contract.contract import Contract
 from proctor.contract.graph import Artifact
 from proctor.files import atomic, git
-from proctor.files.digest import LARGE, MIB, FileDigest, sha256
+from proctor.files.digest import LARGE, MIB, sha256
 from proctor.files.displace import Displacer
 from proctor.files.objects import Objects
 from proctor.files.scan import Scan
@@ -49,27 +49,46 @@ def pin(root: Path, artifact: Artifact, found: Scan) -> Pin:
 
 
 def install(
-    displacer: Displacer, present: Scan, digests: Mapping[str, str], sources: Mapping[str, str]
+    displacer: Displacer,
+    study: Study,
+    artifact: str,
+    digests: Mapping[str, str],
+    sources: Mapping[str, str],
 ) -> None:
     """Make an artifact hold exactly the files of `digests`, copying those that differ.
 
-    Every copy is complete before any file is touched, so a full disk changes nothing.
+    Every copy is complete before a file is replaced, so a full disk changes nothing.
     """
-    root, held = displacer.root, present.content.files
+    root, present = study.root, study.evidence.scan(artifact)
+    held, pinned = present.content.files, study.verdict.artifacts[artifact].pin
+    recorded = study.evidence.recorded(pinned) if pinned else None
     kept = {name for name, digest in held.items() if digests.get(name) == digest.sha256}
+
+    def clear(name: str) -> None:
+        path, was = (
+            Path(present.paths.get(name) or root / name),
+            recorded.files.get(name) if recorded else None,
+        )
+        if (
+            was
+            and was.size < LARGE
+            and path.is_file()
+            and study.objects.get(was.sha256) == path.read_bytes()
+        ):
+            path.unlink()  # `restore --to` can bring it back
+        elif os.path.lexists(path):
+            displacer.move(name, path)
+
+    in_the_way = held.keys() & {
+        str(parent) for name in digests for parent in PurePosixPath(name).parents
+    }
+    for name in in_the_way:  # a file, where there is now to be a folder
+        clear(name)
     with ExitStack() as swaps:
         for name in digests.keys() - kept:
             temporary = swaps.enter_context(atomic.replacing(root / name))
             shutil.copy(sources[name], temporary)
             if name in held and os.access(present.paths[name], os.X_OK):
                 shutil.copymode(present.paths[name], temporary)
-        for name in (*(held.keys() - kept), *(digests.keys() - held.keys())):
-            path = Path(present.paths.get(name) or root / name)
-            if name in held and _has_snapshot(root, path, held[name]):
-                path.unlink()
-            elif os.path.lexists(path):
-                displacer.move(name, path)
-
-
-def _has_snapshot(root: Path, path: Path, digest: FileDigest) -> bool:
-    return digest.size < LARGE and Objects(root).get(digest.sha256) == path.read_bytes()
+        for name in (*(held.keys() - kept - in_the_way), *(digests.keys() - held.keys())):
+            clear(name)

@@ -74,11 +74,14 @@ def _preview(study: "Study", unit: str | None, start: list[str]) -> None:
         prompt = call.prompt if call else prompt_for(study, unit, by_hand=True)
         show_preview(out, study, call, prompt, unit=unit)
         obstacle = can.execute(unit) if spec.kind != "hand" else None
-        if not call and verdict.state == "due" and (step.unit != unit or step.argv == ("next",)):
+        if (
+            not call
+            and (verdict.state == "due" or step.unit == unit)
+            and (step.unit != unit or step.argv[0] == "next")
+        ):
             why = ("--reason", "reworked by hand") if verdict.record else ()
-            step = Step(
-                ("seal", unit, *why), "write its outputs yourself, or with any agent, and then"
-            )
+            verb = ("amend",) if can.frozen_outputs(unit) else ("seal", unit)
+            step = Step((*verb, *why), "write its outputs yourself, or with any agent, and then")
         elif call and not obstacle and verdict.state == "due" and step.unit != unit:
             step = Step(("next", "--execute", "--unit", unit), f"run `{unit}`")
     elif step.gate:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,8 @@ class Columns:
 
     names: Collection[str] = ()
     text: Collection[str] = ()
+    passed_over: list[int] = field(default_factory=list)
+    """Filled by the reader: lines above the header that are as full as a row."""
 
 
 def read_rows(path: Path, name: str, columns: Columns | None = None) -> Iterator[Row]:
@@ -65,6 +67,9 @@ def _separated_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterat
         return
     top = _header_index([cells for _, cells in sample], columns)
     header = _header(sample[top], name, columns)
+    columns.passed_over.extend(
+        line for line, cells in sample[:top] if sum(map(bool, cells)) >= len(header) > 1
+    )
     body = sample[top + 1 :]
     marks = _decimal_marks(body, header, separator, name, columns)
     for line, cells in chain(body, rows):

@@ -81,7 +81,8 @@ def _document_findings(path: Path, name: str, schema: Schema) -> Iterator[Findin
 def _row_findings(path: Path, name: str, schema: Schema) -> Iterator[Finding]:
     missing: Counter[str] = Counter()
     rows, is_valid = 0, schema.screen.is_valid
-    for line, row in tables.read_rows(path, name, schema_columns(schema)):
+    columns = schema_columns(schema)
+    for line, row in tables.read_rows(path, name, columns):
         rows += 1
         if None in row.values():
             missing.update(column for column, value in row.items() if value is None)
@@ -89,6 +90,16 @@ def _row_findings(path: Path, name: str, schema: Schema) -> Iterator[Finding]:
             yield from _explain_row(name, line, schema, row)
     if not rows:
         yield Finding("no-rows", "the table has no rows", "Produce it again.", file=name)
+    if lines := columns.passed_over:
+        message = f"{counted(len(lines), 'full row')} above the header went unchecked, as a title"
+        yield Finding(
+            "rows-skipped",
+            message,
+            "If it is data, move the header up.",
+            "warning",
+            file=name,
+            line=lines[0],
+        )
     if missing:
         where = listed(f"{count:,} in `{column}`" for column, count in missing.items())
         message = f"{counted(missing.total(), 'missing value')} in {counted(rows, 'row')}: {where}"

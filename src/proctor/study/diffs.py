@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from difflib import unified_diff
 from pathlib import Path
 
-from proctor.files.digest import MIB, Content
+from proctor.files.digest import MIB
 from proctor.study.study import Study
 
 
@@ -36,14 +36,11 @@ def inputs_diff(study: Study, then: Mapping[str, str]) -> Iterator[str]:
 
 
 def _artifact_diff(study: Study, artifact: str, digest: str) -> Iterator[str]:
-    found, stored = study.evidence.scan(artifact), study.objects.get(digest)
-    if stored and stored.startswith(b'{"format":1,"files":[['):
-        before = {name: file.sha256 for name, file in Content.from_manifest(stored).files.items()}
-    elif len(found.paths) == 1:
-        before = dict.fromkeys(found.paths, digest)
-    else:
-        yield from text_diff(artifact, None, None)
+    found, version = study.evidence.scan(artifact), study.evidence.version(artifact, digest)
+    if not version:
+        yield from text_diff(study.contract.artifacts[artifact].where, None, None)
         return
+    before = {name: file.sha256 for name, file in version.files.items()}
     for name in sorted({*before, *found.paths}):
         now = found.content.files.get(name)
         if not now or now.sha256 != before.get(name):

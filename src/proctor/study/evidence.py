@@ -105,11 +105,23 @@ class DiskEvidence(Artifacts):
         manifest = self.copy(pin.sha256)
         return Content.from_manifest(manifest) if manifest else None
 
+    def version(self, artifact: str, digest: str) -> Content | None:
+        """The files of an artifact at a digest that a decision or an amendment names."""
+        stored, patterns = self.copy(digest), self.contract.artifacts[artifact].selection.patterns
+        if stored and stored.startswith(b'{"format":1,"files":[['):
+            return Content.from_manifest(stored)
+        return (
+            Content({patterns[0]: FileDigest(digest, len(stored))}, single=True) if stored else None
+        )
+
     def observe(self, artifact: str, recorded: Pin | None) -> Observation:
         before = self.recorded(recorded) if recorded else None
         found = self.scan(artifact, before)
         digest = found.content.sha256 if found.content.files else None
         same = recorded and digest == recorded.sha256 and not found.unfetched
+        spec = self.contract.artifacts[artifact]
+        if spec.live and not before and found.unmatched:
+            found.unfetched.update(dict.fromkeys(git.ignored(self.root, found.unmatched)))
         if not before or same:
             return Observation(digest, unavailable=list(found.unfetched), problems=found.problems)
         now, then = found.content.files, before.files

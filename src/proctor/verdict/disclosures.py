@@ -15,7 +15,7 @@ def describe_amendment(event: Amended) -> str:
     parts += [f"allowed a rework of the frozen `{name}`" for name in event.thaws]
     parts += [f"reopened `{event.reopens}`"] if event.reopens else []
     parts += [f"kept the review of `{event.keeps}` over an edit"] if event.keeps else []
-    when = "after results existed" if event.after_results else "before any results"
+    when = "after results existed" if event.after_results else "before any run or later record"
     return f"{event.by} {listed(parts)} {when}: {event.reason}"
 
 

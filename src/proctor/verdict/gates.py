@@ -57,7 +57,7 @@ class _Judge:
         verdict.objection = self._objection()
         if self._blocked():
             return "blocked"
-        if any(artifact.spoiled for artifact in read):
+        if any(artifact.spoiled for artifact in read) or self._lost_input():
             return "stale"
         if verdict.objection:
             self._report_objection(verdict.objection)
@@ -75,6 +75,15 @@ class _Judge:
         if state == "pass" and (warned or qualifies(self.name, self.chain)):
             return "caveat"
         return state
+
+    def _lost_input(self) -> bool:
+        """A live input has no record to miss it, but a decision pinned it."""
+        decided = self.history.ruling.inputs if self.history.ruling else {}
+        states = {name: self.chain.artifacts[name].state for name in self.gate.inputs}
+        if lost := [name for name in decided if states.get(name) == "missing"]:
+            message = f"`{self.name}` was decided on `{lost[0]}`, which is gone"
+            self.say("decision-stale", message, "Bring it back.")
+        return bool(lost)
 
     def _run_checks(self) -> list[Finding]:
         owner = {

@@ -57,6 +57,8 @@ class UnitVerdict:
     waits_for: list[str] = field(default_factory=list)
     sent_back: list[Decided] = field(default_factory=list)
     to_repair: list[Finding] = field(default_factory=list)
+    blames: str | None = None
+    """The unit whose script this one's command failed on, at its last attempt."""
 
 
 @dataclass

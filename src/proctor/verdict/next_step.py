@@ -1,7 +1,7 @@
 """The one command that moves a study on."""
 
 from proctor.contract.contract import Contract
-from proctor.findings import errors, listed
+from proctor.findings import listed
 from proctor.history.history import History
 from proctor.verdict.model import Step, Verdict
 from proctor.verdict.obstacles import Obstacles
@@ -49,7 +49,8 @@ def _unit(can: Obstacles, name: str) -> Step | None:
     unit, spec = can.verdict.units[name], can.contract.units[name]
     outputs = [can.verdict.artifacts[output] for output in spec.produces]
     damaged = [o for o in outputs if o.pin and o.state in ("changed", "missing")]
-    restorable = next((output.id for output in damaged if output.seen.restorable), None)
+    amended = {o.id for o in outputs if o.id in can.frozen_outputs(name) and not o.breaks_freeze}
+    restorable = next((o.id for o in damaged if o.seen.restorable and o.id not in amended), None)
     restore = Step(("restore", restorable or ""), f"bring back the recorded `{restorable}`", name)
     if edited := [output.id for output in outputs if output.id in can.to_refreeze()]:
         return _amend(f"{edited[0]} was edited", f"disclose the change to the frozen `{edited[0]}`")
@@ -73,6 +74,15 @@ def _unit(can: Obstacles, name: str) -> Step | None:
             return Step(("seal", name, "--reason", reason), f"record the edit to `{name}`", name)
     if restorable and (spec.run or any(o.state == "missing" or o.breaks_freeze for o in damaged)):
         return restore
+    if unit.blames and not can.frozen_outputs(unit.blames):
+        maker, why = unit.blames, f"repair `{unit.blames}`, whose output made `{name}` fail"
+        if can.execute(maker):
+            return Step(("next", "--unit", maker), why, maker)
+        return Step(
+            ("next", "--execute", "--unit", maker, "--again", "--reason", f"{name} failed"),
+            why,
+            maker,
+        )
     if not can.execute(name):
         default = first_runnable(can) == name
         argv = ("next", "--execute", *(() if default else ("--unit", name)))
@@ -96,12 +106,10 @@ def first_runnable(can: Obstacles) -> str | None:
 def _gate(can: Obstacles, name: str) -> Step | None:
     gate, spec = can.verdict.gates[name], can.contract.gates[name]
     if gate.state == "blocked":
-        cause = (
-            "budget was spent"
-            if errors(gate.findings)[-1].code == "budget-spent"
-            else "was blocked"
-        )
-        return _amend(f"going on after {name} {cause}", f"reopen `{name}`", "--reopen", name)
+        spent = any(finding.code == "budget-spent" for finding in gate.findings)
+        reason = f"going on after {name} {'spent its budget' if spent else 'was blocked'}"
+        more = ("--budget", "1") if spec.revise and not spec.revise.budget else ()
+        return _amend(reason, f"reopen `{name}`", "--reopen", name, *more)
     reworking = any(gate.objection in unit.sent_back for unit in can.verdict.units.values())
     if gate.holds or gate.waits_for or reworking:
         return None
@@ -111,6 +119,9 @@ def _gate(can: Obstacles, name: str) -> Step | None:
         return Step(("decide", name), f"a person must decide `{name}`", gate=name)
     if spec.kind == "challenge" and not can.challenge(name) and not can.weak_reviewer(name):
         return Step(("challenge", name), f"have `{name}` reviewed", gate=name)
+    if gate.objection and gate.objection.send_back:  # a command that gives the same bytes again
+        why = f"reopen `{name}`, or change what `{gate.objection.send_back.unit}` needs"
+        return _amend("running it again changed nothing", why, "--reopen", name)
     if gate.failed_checks:
         return Step(("check", name), f"repair what `{name}` found, and check again", gate=name)
     return Step(("next",), f"see what `{name}` needs", gate=name)

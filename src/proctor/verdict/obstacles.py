@@ -213,11 +213,12 @@ class Obstacles:
     def new_rules(self) -> ProctorError | None:
         """Rules that would shed a block, a no or a freeze by dropping its name."""
         fix = "Put it back, or undo every edit with `proctor restore --rules`."
+        now = {name: artifact.digest for name, artifact in self.verdict.artifacts.items()}
         for name in self.history.decisions.keys() - self.contract.gates.keys():
-            if self.history.gate(name).block:
-                return Refused(
-                    f"`{name}` is blocked, and must be reopened before it is removed", fix
-                )
+            past = self.history.gate(name)
+            noes = [ruling for ruling in past.rulings if not ruling.passed and not ruling.retired]
+            if past.block or any(ruling.inputs.items() <= now.items() for ruling in noes):
+                return Refused(f"`{name}` said no, and must be reopened before it is removed", fix)
         for name in self.history.frozen.keys() - self.contract.artifacts.keys():
             return Refused(f"`{name}` is frozen, and cannot be removed from the graph", fix)
         return None
