@@ -24,6 +24,8 @@ gates:
     role: reviewer
     after: [protocol]
     inputs: [plan, code, results, paper]
+    checks:
+      - numbers: {manuscript: paper, results: [results]}
     questions:
       - The code carries out the plan, and computes its results instead of stating them
       - The results cover every arm and seed of the plan

@@ -18,6 +18,7 @@ from proctor.files.digest import Hasher
 from proctor.files.walk import leaves_folder
 from proctor.files.yaml_text import dump_yaml
 from proctor.findings import errors
+from proctor.manuscript.read import SUFFIXES
 from proctor.study.evidence import Artifacts
 
 OWN_FILES = (layout.BRIEF, layout.GRAPH, layout.GATES, layout.PROVIDERS, layout.ASSIGNMENT)
@@ -62,9 +63,12 @@ def _files(root: Path, paths: dict[str, list[str]], responsible: str) -> dict[st
         name: {**({"needs": [names[i - 1]]} if i else {}), "produces": [name]}
         for i, name in enumerate(names)
     }
+    gate: dict[str, Any] = {"kind": "auto", "inputs": names}
+    if paths["paper"][0].lower().endswith(SUFFIXES):
+        gate["checks"] = [{"numbers": {"manuscript": "paper", "results": ["results"]}}]
     documents: dict[str, Any] = {
         layout.GRAPH: {"format": 1, "artifacts": _artifacts(paths), "units": units},
-        layout.GATES: {"format": 1, "gates": {"evidence": {"kind": "auto", "inputs": names}}},
+        layout.GATES: {"format": 1, "gates": {"evidence": gate}},
     }
     if not (root / layout.BRIEF).exists():
         question = f"Does {paths['paper'][0]} still rest on its recorded results?"

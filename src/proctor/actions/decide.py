@@ -14,7 +14,11 @@ from proctor.verdict.obstacles import STATUS
 
 def choose_gate(study: Study, outcome: Outcome | None) -> str:
     refuse(study.obstacles.writing())
-    gates = [n for n in study.verdict.gates if study.contract.gates[n].by_person]
+    gates = [
+        n
+        for n in study.verdict.gates
+        if study.contract.gates[n].by_person or study.verdict.gates[n].open_waivers
+    ]
     if outcome:
         gates = [n for n in gates if study.contract.gates[n].kind == "release"] or gates
     undecided = [name for name in gates if outcome or not study.verdict.gates[name].holds]
@@ -46,6 +50,8 @@ def decide(
     caveats = known_caveats(study)
     _present(study, name, person, caveats)
     questions = gate.questions or (f"I have read {listed(gate.inputs)}, and approve",)
+    if not gate.by_person:
+        questions = ("I accept the waivers above: their numbers need no evidence",)
     answers = [Answer(question=question, yes=person.confirm(question)) for question in questions]
     comment = person.ask("Comment (optional)")
     final: Outcome = outcome or ("release" if gate.kind == "release" else "pass")
@@ -69,7 +75,8 @@ def decide(
             route or ("narrow" if final == "narrow" else None),
             [Finding("review-finding", objection) for objection in objections],
             by=actor.name,
-            source="person",
+            source="person" if gate.by_person or final not in PASSING else "waivers",
+            waivers=tuple(f.message for f in caveats if f.code == "waiver" and final in PASSING),
             answers=tuple(answers),
             comment=comment or None,
             disclosed=tuple(caveats[:200]),
@@ -86,7 +93,7 @@ def _present(study: Study, name: str, person: Person, caveats: list[Finding]) ->
         f"({counted(len(study.evidence.files(n)), 'file')}, sha256 {digest[:12]})"
         for n, digest in verdict.inputs.items()
     )
-    if gate.freezes:
+    if gate.freezes and gate.by_person:
         person.tell([f"Passing freezes {listed(gate.freezes)}: later changes need an amendment."])
     if verdict.budget is not None:
         person.tell(

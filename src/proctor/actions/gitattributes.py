@@ -8,6 +8,7 @@ from proctor.contract.contract import Contract
 from proctor.files import atomic, git
 from proctor.files.layout import STATE
 from proctor.files.walk import leaves_folder
+from proctor.manuscript.read import SUFFIXES
 
 BEGIN = b"# >>> proctor: digests are of raw bytes, so git must not convert line endings"
 END = b"# <<< proctor"
@@ -25,6 +26,9 @@ def _lines(pattern: str) -> list[str]:
 def write_block(root: Path, contract: Contract) -> bool:
     """True where files that git already tracks need `git add --renormalize .`."""
     patterns = [p for artifact in contract.artifacts.values() for p in artifact.selection.patterns]
+    patterns += [
+        f"**/*{suffix}" for suffix in SUFFIXES if any(p.endswith(suffix) for p in patterns)
+    ]
     lines = [line for p in (f"{STATE}/", *patterns) if not leaves_folder(p) for line in _lines(p)]
     block = b"\n".join((BEGIN, *(line.encode() for line in lines), END))
     path = root / ".gitattributes"

@@ -42,7 +42,9 @@ def ruling(
         outcome=outcome,
         inputs=verdict.inputs,
         send_back=send_back,
-        freezes={n: verdict.inputs[n] for n in gate.freezes} if outcome in PASSING else {},
+        freezes={n: verdict.inputs[n] for n in gate.freezes}
+        if outcome in PASSING and details["source"] != "waivers"
+        else {},
         findings=tuple(replace(f, gate=name, unit=f.unit or unit_to_repair) for f in findings)[
             :200
         ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from proctor.contract.gates import CheckOptions
@@ -11,6 +12,10 @@ from proctor.findings import Finding
 
 class Evidence(Protocol):
     """The artifacts, as a check sees them. Reading may raise Unreadable, which fails the check."""
+
+    @property
+    def root(self) -> Path:
+        """The folder from which files are named."""
 
     def files(self, artifact: str) -> Mapping[str, str]:
         """Each file's name in the study, and the path that opens it."""

@@ -8,7 +8,10 @@ from proctor.checks.base import Check
 from proctor.contract.gates import CheckOptions
 from proctor.errors import UsageError
 
-BUILT_IN = {"assert": "proctor.checks.assertion:CHECK"}
+BUILT_IN = {
+    "assert": "proctor.checks.assertion:CHECK",
+    "numbers": "proctor.checks.numbers:CHECK",
+}
 ENTRY_POINTS = "proctor.checks"
 
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from proctor.cli.amend import amend
+from proctor.cli.audit import audit
 from proctor.cli.challenge import challenge
 from proctor.cli.check import check
 from proctor.cli.common import Directory
@@ -31,7 +32,7 @@ Exit codes: 0 holds, 1 fails, 2 usage or config error, 3 not finished."""
 Command = Callable[..., None]
 GROUPS: dict[str, tuple[Command, ...]] = {
     "Start": (init,),
-    "Look (these record nothing)": (status, check, log),
+    "Look (these record nothing)": (audit, status, check, log),
     "Work": (next_, seal, challenge, revise, restore),
     "Decide (a person, at a terminal)": (decide, amend),
 }

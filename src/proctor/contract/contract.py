@@ -1,8 +1,9 @@
 """A study's rules, loaded, with the edges that follow from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from proctor.contract.gates import CheckOptions, Gate, Limits
@@ -11,7 +12,9 @@ from proctor.contract.providers import Staff
 from proctor.errors import UsageError
 from proctor.files.documents import Document
 from proctor.files.schemas import Schema
+from proctor.files.walk import Selection
 from proctor.findings import Finding, nearest
+from proctor.manuscript.read import SUFFIXES, included_files
 
 
 class Node(NamedTuple):
@@ -93,6 +96,15 @@ class Contract:
                 units.add(unit)
                 wanted.extend(self.units[unit].needs)
         return units
+
+    def selection(self, artifact: str, root: Path) -> Selection:
+        """A manuscript also holds the files that it includes, unless another artifact does."""
+        named = self.artifacts[artifact].selection
+        others = [spec.selection for name, spec in self.artifacts.items() if name != artifact]
+        texts = (root / path for path in named.patterns if path.lower().endswith(SUFFIXES))
+        included = (name for path in texts if path.is_file() for name in included_files(path, root))
+        own = [name for name in included if not any(other.covers(name) for other in others)]
+        return replace(named, also=tuple(own)) if own else named
 
     def schema(self, artifact: str) -> Schema | None:
         return self.schemas.get(self.artifacts[artifact].schema_file or "")

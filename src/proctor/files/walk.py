@@ -1,5 +1,6 @@
 """Which files a path, glob or list names."""
 
+import glob
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -51,6 +52,8 @@ class Selection:
     patterns: tuple[str, ...]
     ignore: tuple[str, ...] = ()
     external: bool = False
+    also: tuple[str, ...] = ()
+    """Single files that belong to it though no pattern names them."""
 
     @cached_property
     def _ignore(self) -> "GitIgnoreSpec":
@@ -92,10 +95,10 @@ class Listing:
 
 def walk(root: Path, selection: Selection) -> Listing:
     walker = _Walker(os.path.realpath(root), selection)
-    for pattern in selection.patterns:
+    for pattern in (*selection.patterns, *map(glob.escape, selection.also)):
         seen = walker.seen
         walker.expand("", walker.root, PurePosixPath(pattern).parts, frozenset([walker.root]))
-        if walker.seen == seen:
+        if walker.seen == seen and pattern in selection.patterns:
             walker.listing.unmatched.append(pattern)
     walker.listing.files = dict(sorted(walker.listing.files.items()))
     return walker.listing

@@ -59,7 +59,10 @@ def replay_gate(
     by_id = {decision.id: decision for decision in decisions}
     standing = {decision.id for decision in open_}
     keeps = [event for event in amendments if event.keeps == gate and event.kept in by_id]
-    said: list[Decided | Amended] = [*(d for d in decisions if d.source != "checks"), *keeps]
+    said: list[Decided | Amended] = [
+        *(d for d in decisions if d.source in ("person", "reviewer")),
+        *keeps,
+    ]
     retirements = [event for event in amendments if gate in event.retires]
     rulings = []
     for event in order.newest(sorted(said, key=lambda event: event.file_name)):

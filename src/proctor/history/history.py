@@ -96,6 +96,12 @@ class History:
             for artifact, events in self._freezes.items()
         }
 
+    @property
+    def accepted_waivers(self) -> set[str]:
+        return {
+            waiver for events in self.decisions.values() for e in events for waiver in e.waivers
+        }
+
     def newest_records(self, unit: str) -> list[Recorded]:
         return self.order.newest(self.records.get(unit, []))
 

@@ -145,7 +145,9 @@ class Decided(Event):
 
     type: Literal["decided"] = "decided"
     gate: str
-    source: Literal["person", "reviewer", "checks"]
+    source: Literal["person", "reviewer", "checks", "waivers"] = Field(
+        description="`waivers` is a person who accepted a gate's waivers, and decided nothing else."
+    )
     outcome: Outcome
     inputs: Digests
     send_back: SendBack | None = None
@@ -156,6 +158,7 @@ class Decided(Event):
     disclosed: tuple[Finding, ...] = Field(
         default=(), description="Warnings and notes shown at the time."
     )
+    waivers: tuple[str, ...] = Field(default=(), description="The waivers that a person accepted.")
     reviewer: Producer | None = None
     reply: Sha256 | None = None
     run: Run | None = None

@@ -50,6 +50,8 @@ def describe(event: AnyEvent, history: History) -> str:
         case Rejected():
             first = next((finding.message for finding in event.findings), None)
             return f"the attempt was rejected{_because(first)}"
+        case Decided(source="waivers"):
+            return f"{event.by} accepted {counted(len(event.waivers), 'waiver')} at `{event.gate}`"
         case Decided():
             who = {"checks": "failed checks", "reviewer": f"the reviewer {event.reviewer}"}
             back = f", to go to `{event.send_back.unit}`" if event.send_back else ""

@@ -59,7 +59,9 @@ def _gate_detail(gate: GateVerdict, contract: Contract) -> str:
         parts.append(f"{decision.outcome} by {decision.reviewer or decision.by}")
         parts += [f"separation: {gate.separation}"] if gate.separation else []
     elif gate.state == "awaiting":
-        parts.append("a person" if contract.gates[gate.id].by_person else "a review")
+        parts.append(
+            "a person" if contract.gates[gate.id].by_person or gate.open_waivers else "a review"
+        )
     elif gate.failed_checks:
         parts.append(counted(len(gate.failed_checks), "error"))
     elif gate.waits_for and gate.state != "blocked":

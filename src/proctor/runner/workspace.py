@@ -5,14 +5,14 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from proctor.contract.contract import Contract
 from proctor.errors import Refused, UsageError
 from proctor.files.digest import Content, Hasher
 from proctor.files.scan import Scan, scan
-from proctor.files.walk import Selection, fixed_part
+from proctor.files.walk import fixed_part
 from proctor.findings import Finding, listed
 
 LONG_AGO = 10**18  # nanoseconds; previous outputs get this time, so that a rewrite shows
@@ -38,8 +38,7 @@ class Workspace:
                     target.chmod(target.stat().st_mode | 0o600)
 
     def _rescan(self, artifact: str) -> Content:
-        named = self.contract.artifacts[artifact].selection
-        following_links = Selection(named.patterns, named.ignore, external=True)
+        following_links = replace(self.contract.selection(artifact, self.path), external=True)
         return scan(self.path, following_links, self.hasher, self.inputs[artifact]).content
 
     def add_input(self, artifact: str, found: Scan) -> None:

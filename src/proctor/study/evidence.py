@@ -35,7 +35,7 @@ class Artifacts:
 
     def scan(self, artifact: str, recorded: Content | None = None) -> Scan:
         if artifact not in self.scans:
-            selection = self.contract.artifacts[artifact].selection
+            selection = self.contract.selection(artifact, self.root)
             self.scans[artifact] = scan(self.root, selection, self.hasher, recorded)
         return self.scans[artifact]
 

@@ -49,6 +49,8 @@ class _Judge:
         read = [self.chain.artifacts[name] for name in self.contract.reads(self.name)]
         before = [self.earlier[g] for g in self.contract.upstream(Node("gate", self.name), "gate")]
         unready = [artifact for artifact in read if artifact.state != "current" or artifact.spoiled]
+        # A person who decides here is shown the earlier waivers, and accepts them with the rest.
+        before = [gate for gate in before if not (gate.open_waivers and self.gate.by_person)]
         verdict.waits_for = [f"gate `{gate.id}`" for gate in before if not gate.holds]
         verdict.waits_for += [f"`{artifact.id}`, which is {artifact.state}" for artifact in unready]
         if not unready:
@@ -71,10 +73,28 @@ class _Judge:
                 return "stale"
             return "unavailable" if "unavailable" in states else "pending"
         state = "pass" if self.gate.kind == "auto" else self._decision()
+        if state == "pass" and self._open_waivers():
+            return "awaiting"
         warned = any(finding.severity == "warning" for finding in verdict.findings)
         if state == "pass" and (warned or qualifies(self.name, self.chain)):
             return "caveat"
         return state
+
+    def _open_waivers(self) -> list[Finding]:
+        """Where a model wrote the paper, its waivers count once a person has accepted them."""
+        accepted = self.chain.history.accepted_waivers
+        for finding in self.verdict.findings:
+            records = self.chain.history.records.get(finding.unit or "", ())
+            by_model = any(producer.kind == "model" for r in records for producer in r.producers)
+            if finding.code == "waiver" and by_model and finding.message not in accepted:
+                self.verdict.open_waivers.append(finding)
+        if self.verdict.open_waivers:
+            message = (
+                f"a model wrote {counted(len(self.verdict.open_waivers), 'waiver')} that no "
+                "person has accepted"
+            )
+            self.say("waiver-unaccepted", message, f"Run `proctor decide {self.name}`.", "warning")
+        return self.verdict.open_waivers
 
     def _lost_input(self) -> bool:
         """A live input has no record to miss it, but a decision pinned it."""

@@ -74,6 +74,8 @@ class GateVerdict:
     objection: Decided | None = None
     """A no that still stands, because what it was said of has not changed."""
     separation: str | None = None
+    open_waivers: list[Finding] = field(default_factory=list)
+    """A model's unaccepted waivers, where nothing else keeps the gate from holding."""
 
     @property
     def holds(self) -> bool:

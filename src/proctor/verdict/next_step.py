@@ -115,7 +115,7 @@ def _gate(can: Obstacles, name: str) -> Step | None:
         return None
     if not can.revise(name):
         return Step(("revise", name), "send the failed checks back to be repaired", gate=name)
-    if spec.by_person and not can.decide(name):
+    if not can.decide(name):
         return Step(("decide", name), f"a person must decide `{name}`", gate=name)
     if spec.kind == "challenge" and not can.challenge(name) and not can.weak_reviewer(name):
         return Step(("challenge", name), f"have `{name}` reviewed", gate=name)

@@ -137,7 +137,7 @@ class Obstacles:
         )
 
     def decide(self, name: str) -> ProctorError | None:
-        if not self.contract.gates[name].by_person:
+        if not self.contract.gates[name].by_person and not self.verdict.gates[name].open_waivers:
             return self._wrong_kind(name)
         return self.asking(name)
 
@@ -147,7 +147,7 @@ class Obstacles:
             return self._wrong_kind(name)
         if obstacle := self.asking(name):
             return obstacle
-        if gate.holds:
+        if gate.holds or gate.open_waivers:
             return Refused(f"`{name}` has passed, and its inputs have not changed since", STATUS)
         if obstacle := self._unassigned(spec.role):
             return obstacle

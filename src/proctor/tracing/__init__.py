@@ -1,0 +1,1 @@
+"""Each number of a manuscript traced to the results. Knows no study."""

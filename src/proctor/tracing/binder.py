@@ -1,0 +1,396 @@
+"""Tying a number to a recorded value by its context.
+
+A value found somewhere proves little, so each match is held against what the context names.
+"""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from proctor.manuscript.numbers import Printed
+from proctor.tracing.aggregates import Flags, Floats, Integers
+from proctor.tracing.context import Context
+from proctor.tracing.facts import Facts
+from proctor.tracing.model import Status, Trace
+from proctor.tracing.names import Mention, Names
+from proctor.tracing.segments import ANY, COUNT, MEAN, MEDIAN, PLAIN, SD, SD0, SE, SE0, STATS
+from proctor.tracing.wording import AVERAGED
+from proctor.tracing.words import MEASURES, SPREADS, stems
+
+BEST = 16  # matches that are looked at closely
+FAR_BEHIND = 0.75
+POOL = 20_000
+LIKELY = 0.1
+"""From this chance on, a match that the context does not back is taken for a coincidence."""
+_STAT_WORDS = {
+    MEDIAN: {"median"},
+    COUNT: {"count", "seed", "run", "row"},
+    SD: {"sd"},
+    SD0: {"sd"},
+    SE: {"se", "standard"},
+    SE0: {"se", "standard"},
+}
+_ONE_OF_MANY = r"(?i)best|worst|peak|max|min|seed|fold|epoch|step|rang|between"
+_METRIC_COLUMNS = {"metric", "measure", "statistic", "key", "quantity", "variable", "tag"}
+
+
+class Match(NamedTuple):
+    fact: int
+    scale: float
+    score: float
+
+
+class Binder:
+    def __init__(self, facts: Facts) -> None:
+        self.facts, self.segments = facts, facts.segments
+        self.names = Names(facts.segments)
+        every = facts.segments.all
+        self.is_spread = np.array(
+            [not SPREADS.isdisjoint(stems(s.name)) and s.slot.kind != "field" for s in every]
+        )
+        single = np.array([s.text != ANY and s.is_repeat for s in every])
+        pooled = np.array([s.text == ANY and not s.is_repeat for s in every])
+        self.single_record, self._pooled, self.in_spread_record = (
+            np.asarray(flags[facts.matrix].any(axis=1))
+            for flags in (single, pooled, self.is_spread)
+        )
+
+    def spread_facts(self, facts: Integers) -> Flags:
+        found: Flags = (
+            self.in_spread_record[self.facts.record[facts]] | self.is_spread[self.facts.key[facts]]
+        )
+        return found
+
+    def is_single(self, fact: int) -> bool:
+        return bool(self.single_record[self.facts.record[fact]])
+
+    def is_metric(self, number: int) -> bool:
+        segment = self.segments[number]
+        if segment.slot.kind == "field":
+            return not _METRIC_COLUMNS.isdisjoint(stems(segment.slot.name))
+        return bool(segment.telling) and (
+            segment.slot.kind == "leaf" or bool(segment.telling & MEASURES)
+        )
+
+    def rank(self, facts: Integers, context: Context) -> Floats:
+        """Names count most. Then a summary goes before one of its members, or a pooled mean."""
+        record, stat = self.facts.record[facts], self.facts.stat[facts]
+        bonus = np.full(len(STATS), -np.inf)
+        bonus[PLAIN], bonus[MEAN] = 0.0, -0.02
+        for number, cues in _STAT_WORDS.items():
+            if cues & context.stems:
+                bonus[number] = (
+                    0.1 if number in (MEDIAN, SD, SE) and STATS[number] in context.stems else -0.3
+                )
+        averaged = bool(AVERAGED & context.stems)
+        scores: Floats = (
+            self.facts.scores(facts, context.weights)
+            + bonus[stat]
+            - 0.2 * self.single_record[record]
+            - (0.05 if averaged else 0.5) * self._pooled[record]
+            - (0.05 if SPREADS & context.stems else 0.6) * self.spread_facts(facts)
+        )
+        return scores
+
+    def matches(self, number: Printed, context: Context) -> list[Match]:
+        """The facts that have this value, those that the context names best first."""
+        found: list[Match] = []
+        for scale in context.scales:
+            facts = self.facts.between(*sorted(end / scale for end in number.interval))
+            if len(facts) > POOL and context.weights:
+                named = self.facts.holding(context.weights)
+                low, high = sorted(end / scale for end in number.interval)
+                values = self.facts.value[named]
+                facts = np.concatenate([named[(values >= low) & (values <= high)], facts[:BEST]])
+            scores = self.rank(facts[:POOL], context) - 0.01 * (scale != 1)
+            best = np.argsort(-scores, kind="stable")[:BEST]
+            found += [
+                Match(int(facts[i]), scale, float(scores[i])) for i in best if scores[i] > -np.inf
+            ]
+        return sorted(dict.fromkeys(found), key=lambda match: -match.score)[:BEST]
+
+    def chance(self, number: Printed, scales: Sequence[float]) -> float:
+        """The share of the numbers around it, printed alike, that would also have found a match."""
+        low, high = number.interval
+        width = high - low
+        reach = max(3, min(100, int(abs(number.value) / width / 2)))
+        shifts = np.concatenate([np.arange(-reach, 0), np.arange(1, reach + 1)]) * width
+        hit = np.zeros(len(shifts), dtype=bool)
+        for scale in scales:
+            ends = np.sort([(low + shifts) / scale, (high + shifts) / scale], axis=0)
+            hit |= self.facts.occupied(ends[0], ends[1])
+        return float(hit.sum() + 0.5) / (len(shifts) + 1)
+
+    def rival(self, fact: int, context: Context) -> int | None:
+        """The fact that the context asks for in place of this one, if it asks for another."""
+        path = self.facts.path(fact)
+        swaps: dict[int, int] = {}
+        for mention in sorted(context.against, key=lambda mention: -mention.weight):
+            slot = self.segments[mention.segment].slot
+            for own in path if mention.segment not in path else ():
+                if (
+                    own not in swaps
+                    and self.segments[own].slot == slot
+                    and self._outnamed(own, mention, context)
+                    and self.facts.swapped(fact, [own], [mention.segment]) is not None
+                ):
+                    swaps[own] = mention.segment
+        if len(swaps) <= context.tolerated:
+            return None
+        together = self.facts.swapped(fact, swaps, swaps.values())
+        own, other = next(iter(swaps.items()))
+        return self.facts.swapped(fact, [own], [other]) if together is None else together
+
+    def _outnamed(self, own: int, mention: Mention, context: Context) -> bool:
+        segment, defence = self.segments[own], context.shield.get(own)
+        if segment.text == ANY:
+            return context.in_table or not (segment.is_repeat or AVERAGED & context.stems)
+        if not defence:
+            return bool(
+                segment.telling or segment.slot.kind == "field" or own in self.segments.other_names
+            )
+        exact = (
+            context.in_table and mention.cover == 1 > defence.cover and segment.slot.kind != "leaf"
+        )
+        return defence.matched < mention.matched or (exact and defence.matched == mention.matched)
+
+    def _other_metric(self, fact: int, context: Context) -> bool:
+        """The context names a metric, and nothing of this fact's."""
+        metrics = [segment for segment in self.facts.path(fact) if self.is_metric(segment)]
+        if not metrics or any(segment in context.named for segment in metrics):
+            return False
+        own = frozenset().union(*(self.segments[segment].telling for segment in metrics))
+        return any(self.is_metric(m.segment) for m in context.against) or bool(
+            own & MEASURES and context.stems & MEASURES
+        )
+
+    def summary_of(self, fact: int, context: Context) -> int | None:
+        """The mean over the repeats of which this fact is one that the context does not name."""
+        repeats = [
+            s
+            for s in self.facts.choices(fact)
+            if self.segments[s].is_repeat and s not in context.named
+        ]
+        repeats = [s for s in repeats if self.segments[s].text != ANY]
+        if not repeats or self.facts.stat[fact] != PLAIN:
+            return None
+        wildcards = [self.segments.find(self.segments[s].slot, ANY) for s in repeats]
+        return self.facts.swapped(fact, [*repeats, PLAIN], [*filter(None, wildcards), MEAN])
+
+    def credible(self, number: Printed, context: Context) -> tuple[list[Match], list[Match]]:
+        """The matches that the context leaves standing, and those that it rules out."""
+        matches = self.matches(number, context)
+        chance = self.chance(number, context.scales) if matches else 0.0
+        standing: list[Match] = []
+        fallen: list[Match] = []
+        for match in matches:
+            if standing and match.score < standing[0].score - FAR_BEHIND:
+                break
+            out = (
+                self._coincidence(number, match.fact, context, chance)
+                or self.rival(match.fact, context) is not None
+            )
+            (fallen if out else standing).append(match)
+        return standing, fallen
+
+    def _coincidence(self, number: Printed, fact: int, context: Context, chance: float) -> bool:
+        """A match that is easy to come by, with a kind of fact that the context never asked for."""
+        if chance > LIKELY / 4 and self._other_metric(fact, context):
+            return True
+        if chance <= LIKELY:
+            return False
+        special = self.facts.stat[fact] > MEAN or self.spread_facts(np.array([fact]))[0]
+        asked = (SPREADS | {"median", "count"}) & context.stems or self.facts.key[
+            fact
+        ] in context.named
+        if special and not asked:
+            return True
+        if context.in_table:
+            return False
+        if self._pooled[self.facts.record[fact]] and not (AVERAGED & context.stems or number.bound):
+            return True
+        one_of_many = self.summary_of(fact, context) is not None and not self._is_last(fact)
+        return one_of_many and not context.picked
+
+    def _is_last(self, fact: int) -> bool:
+        """The end of a series, which is what a paper means by its value."""
+        for number in self.facts.choices(fact):
+            segment = self.segments[number]
+            if (
+                segment.is_repeat
+                and segment.text.isdecimal()
+                and "seed" not in segment.slot.name.lower()
+            ):
+                following = self.segments.find(segment.slot, str(int(segment.text) + 1))
+                if following is None or self.facts.swapped(fact, [number], [following]) is None:
+                    return True
+        return False
+
+    def tied(self, fact: int, context: Context, *, by_value: bool = False) -> bool:
+        """Whether the context names all that sets this fact apart from those like it.
+
+        With `by_value`, the metric is known from where the printed value was found.
+        """
+        if self._pooled[self.facts.record[fact]] and not AVERAGED & context.stems:
+            return False
+
+        def named(segment: int) -> bool:
+            return segment in context.named and context.named[segment].cover >= 0.5
+
+        def open_choice(number: int) -> bool:
+            segment = self.segments[number]
+            nameable = (
+                segment.telling
+                or segment.is_repeat
+                or segment.slot.kind == "field"
+                or number in self.segments.other_names
+            )
+            return segment.text != ANY and bool(nameable) and not named(number)
+
+        path = self.facts.path(fact)
+        metrics = [segment for segment in path if self.is_metric(segment)]
+        alone = len({int(self.facts.key[other]) for other in self.facts.neighbours(fact)[:50]}) == 1
+        measure_known = (
+            by_value
+            or any(map(named, metrics))
+            or (alone and not self._other_metric(fact, context))
+            or not metrics
+        )
+        return (
+            measure_known
+            and any(map(named, path))
+            and not any(map(open_choice, self.facts.choices(fact)))
+        )
+
+    def pointed_at(self, context: Context) -> Integers:
+        """The facts that the context names best, whatever their value."""
+        facts = self.facts.holding(
+            [s for s, mention in context.named.items() if mention.cover >= 0.5]
+        )
+        scores = self.rank(facts, context)
+        return (
+            np.unique(facts[scores > scores.max() - 0.015])
+            if len(facts) and scores.max() > 0
+            else facts[:0]
+        )
+
+    def trace(self, number: Printed, status: Status, fact: int, scale: float) -> Trace:
+        return Trace(
+            number, status, fact, self.facts.source(fact), float(self.facts.value[fact]) * scale
+        )
+
+    def scale_for(self, number: Printed, fact: int, context: Context) -> float:
+        value = abs(float(self.facts.value[fact]))
+        if not value or not number.value:
+            return 1.0
+        return min(
+            context.scales, key=lambda scale: abs(math.log(value * abs(scale) / abs(number.value)))
+        )
+
+    def accept(
+        self, number: Printed, standing: list[Match], context: Context, known: Collection[int]
+    ) -> Trace:
+        """`known` are facts that tables report: a sentence that names the metric repeats them."""
+
+        def firmly(fact: int) -> bool:
+            repeated = fact in known and any(
+                self.is_metric(s) and s in context.named for s in self.facts.path(fact)
+            )
+            return repeated or self.tied(fact, context)
+
+        bound = next((match for match in standing if firmly(match.fact)), None)
+        best = bound or next((match for match in standing if match.fact in known), standing[0])
+        trace = self.trace(number, "bound" if bound else "matched", best.fact, best.scale)
+        trace.twins = [match.fact for match in standing]
+        trace.chance = None if bound else self.chance(number, context.scales)
+        return trace
+
+    def near_miss(self, matched: Trace, context: Context, known: Collection[int]) -> Trace | None:
+        """A slip in the last digit of a reported value is likelier than a value out of the blue."""
+        number, fact = matched.number, matched.fact
+
+        def of_named_metric(fact: int) -> bool:
+            return any(
+                self.is_metric(s) and context.weights.get(s, 0) > 0.6 for s in self.facts.path(fact)
+            )
+
+        if (
+            fact is None
+            or fact in known
+            or number.digits < 3
+            or (of_named_metric(fact) and not self.is_single(fact))
+        ):
+            return None
+        if (
+            self.is_single(fact)
+            and context.picked
+            and of_named_metric(fact)
+            and re.search(_ONE_OF_MANY, number.before() + number.after(30))
+        ):
+            return None
+        for scale in context.scales:
+            ends = sorted((number.value + side * 3.5 * number.unit) / scale for side in (-1, 1))
+            for other in self.facts.between(*ends)[:200].tolist():
+                meant = other in known or self.tied(other, context)
+                if (
+                    meant
+                    and self.facts.stat[other] <= MEAN
+                    and of_named_metric(other)
+                    and self.rival(other, context) is None
+                ):
+                    fits = number.fits(float(self.facts.value[other]) * scale)
+                    return None if fits else self.trace(number, "mismatch", other, scale)
+        return None
+
+    def refute(self, number: Printed, fallen: list[Match], context: Context) -> Trace:
+        """A mismatch where the context leads to one value; otherwise unsupported."""
+        pointed = self.pointed_at(context)
+        for fact, found_at in self._alternatives(fallen, pointed, context):
+            scale = self.scale_for(number, fact, context)
+            if not number.fits(float(self.facts.value[fact]) * scale):
+                trace = self.trace(number, "mismatch", fact, scale)
+                trace.why = (
+                    f"it is the value at {self.facts.source(found_at)}"
+                    if found_at is not None
+                    else ""
+                )
+                return trace
+        return Trace(number, "unsupported", nearest=self.nearest(number, pointed, context))
+
+    def _alternatives(
+        self, fallen: list[Match], pointed: Integers, context: Context
+    ) -> Iterator[tuple[int, int | None]]:
+        rivals = [
+            (rival, m.fact) for m in fallen if (rival := self.rival(m.fact, context)) is not None
+        ]
+        if 0 < len(pointed) <= BEST and not context.tolerated:
+            tied = [int(fact) for fact in pointed if self.tied(int(fact), context)]
+            if tied and np.allclose(
+                self.facts.value[tied], self.facts.value[tied[0]], rtol=1e-9, atol=0
+            ):
+                yield tied[0], next((fact for rival, fact in rivals if rival in tied), None)
+        yield from (
+            pair
+            for pair in rivals
+            if not self._other_metric(pair[0], context)
+            and self.tied(pair[0], context, by_value=True)
+        )
+
+    def nearest(
+        self, number: Printed, pointed: Integers, context: Context
+    ) -> list[tuple[str, float]]:
+        options = []
+        for scale in context.scales:
+            around = self.facts.around(number.value / scale, 60)
+            facts = pointed if len(pointed) else around[self.facts.stat[around] <= MEAN]
+            distances = np.abs(self.facts.value[facts] * scale - number.value)
+            options += [(distances[i], int(facts[i]), scale) for i in np.argsort(distances)[:6]]
+        values = {
+            round(float(self.facts.value[f]) * s, 12): f
+            for _, f, s in sorted(options, reverse=True)
+        }
+        closest = sorted(values, key=lambda value: abs(value - number.value))[:3]
+        return [(self.facts.source(values[value]), value) for value in closest]
