@@ -92,7 +92,7 @@ def test_the_fixture_has_the_values_that_the_tests_print():
         ("The loss falls from 0.913 to 0.654, a 31.2% reduction.", "31.2%", "mismatch"),
         ("We see a 39.6% improvement in loss (from 0.654 to 0.913).", "39.6%", "mismatch"),
         ("Our model reaches a perplexity of 14.62.", "14.62", "unsupported"),
-        ("Run 1 reaches a loss of 0.727 ± 0.031.", "0.031", "unsupported"),
+        ("Run 1 reaches a loss of 0.727 ± 0.031.", "0.031", "mismatch"),
         ("Our approach reduces the loss by 55%.", "55%", "unsupported"),
         ("The gain is significant (p < 0.001).", "0.001", "unsupported"),
         ("We train with a learning rate of 0.003 and dropout 0.25.", "0.003", "setting"),

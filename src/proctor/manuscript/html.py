@@ -13,8 +13,8 @@ def read_html(text: str, base: int, out: Writer) -> list[Table]:
     reader.close()
     reader.handle_endtag("table")
     out.end()
-    out.manuscript.tables += reader.tables
-    return reader.tables
+    out.manuscript.tables += (tables := [table for table in reader.tables if table.rows])
+    return tables
 
 
 class _Reader(HTMLParser):

@@ -342,6 +342,6 @@ class _Reader:
         self._end_row()
         table = self.tabulars.pop().table
         table.end = at
-        self.out.manuscript.tables.append(table)
+        self.out.manuscript.tables += [table] * bool(table.rows)
         if self.floats:
             self.floats[-1][0].append(table)

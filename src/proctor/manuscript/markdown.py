@@ -26,6 +26,7 @@ _PANDOC = re.compile(
     r"(?P<reference>@(?:fig|tbl|sec|eq|lst|thm)-[\w-]+)|(?P<citation>\[[^][@]*@[^][]+\]|(?<!\w)@\w[\w:-]*)"
     r"|\{[#.][^{}]*\}|\{[\w-]+=[^{}]*\}|\{\{<.*?>\}\}|^:{3,}.*|\[\^[^]]+\]:?|https?://\S+"
 )
+_QUANTITY = re.compile(r"[-+−\d.,e%±\[\] ]+(?: [^\W\d]{1,3})?")
 _BRACKET_MATH = {"\\(": "\\)", "\\[": "\\]"}
 
 
@@ -147,7 +148,7 @@ class _Reader:
                     out.put(" ", start, start + 1)
                 case "code_inline":
                     # Numbers in code are names or settings, but a number alone is only styled.
-                    out.mode = TEXT if re.fullmatch(r"[-+\d.e%± ]+", child.content) else CODE
+                    out.mode = TEXT if _QUANTITY.fullmatch(child.content) else CODE
                     out.copy(child.content, self._find(child.content))
                     out.mode = TEXT
                 case "math_inline" | "math_inline_double":

@@ -60,6 +60,7 @@ class Printed:
     bound: Literal["", "about", "above", "below"] = ""
     spread_of: "Printed | None" = None
     range_with: "Printed | None" = None
+    interval_end: Literal["", "low", "high"] = ""
 
     @property
     def text(self) -> str:
@@ -143,11 +144,25 @@ def _read(passage: Passage, match: re.Match[str]) -> list[Printed]:
     ]
 
 
+def _is_interval(low: Printed, high: Printed) -> bool:
+    between, before = low.passage.text[low.end : high.start].strip(), low.before(40)
+    if low.spread_of or low.value > high.value or between not in (",", ";", "to", "–", "-", "--"):
+        return False
+    after_value = re.search(r"\d%?\s?[\[(]\s?$", before) or (
+        low.passage.kind == "cell" and before in "[(" and before
+    )
+    closed = high.after(2).lstrip()[:1] in ("]", ")")
+    named = re.search(r"(?i)\b(?:CI|CrI|HDI|intervals?)\b[^\d.;]{0,12}$", before)
+    return bool(named or (after_value and closed and not (low.whole and high.whole)))
+
+
 def find_numbers(passage: Passage) -> list[Printed]:
     numbers = [n for match in _NUMBER.finditer(passage.text) for n in _read(passage, match)]
     for first, second in pairwise(numbers):
         between = passage.text[first.end : second.start + second.signed]
-        if not first.spread_of and _PLUS_MINUS.fullmatch(between):
+        if _is_interval(first, second):
+            first.interval_end, second.interval_end, first.bound = "low", "high", ""
+        elif not first.spread_of and _PLUS_MINUS.fullmatch(between):
             second.start, second.value, second.signed = (
                 second.start + second.signed,
                 abs(second.value),

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from proctor.manuscript.writer import RUN_IN
+
 
 def _table(**groups: str) -> dict[str, str]:
     """Signatures in letters: s a star, o and p an optional argument, m a required one."""
@@ -56,7 +58,7 @@ HEADINGS = {
     "section": 2,
     "subsection": 3,
     "subsubsection": 4,
-    "paragraph": 5,
+    "paragraph": RUN_IN,
 }
 RULES = {"hline", "toprule", "midrule", "bottomrule", "endhead", "endfirsthead", "hdashline"}
 DEFINERS = {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"}

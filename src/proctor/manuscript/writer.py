@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from proctor.manuscript.model import TEXT, Comment, Kind, Manuscript, Passage
 
+RUN_IN = 9  # the level of a heading that leads one paragraph, as \paragraph does
 _DIRECTIVE = re.compile(r"[\s%]*proctor\s*:(.*)", re.I | re.S)
 
 
@@ -51,6 +52,8 @@ class Writer:
         if self.empty:
             return None
         self.manuscript.passages.append(self.take(kind))
+        if kind == "prose" and self._headings[-1:] and self._headings[-1][0] == RUN_IN:
+            self._headings.pop()
         return self.manuscript.passages[-1]
 
     def begin_section(self, level: int, title: str) -> None:

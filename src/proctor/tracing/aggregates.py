@@ -50,6 +50,18 @@ def groupings(addresses: Integers, values: Floats, varying: list[int]) -> Iterat
                 yield Grouping(addresses[members[:, 0]], across, _statistics(values[members]))
 
 
+def extremes(
+    addresses: Integers, values: Floats, along: int
+) -> Iterator[tuple[str, Integers, Floats]]:
+    """The highest and lowest value of each series that runs along one position."""
+    series, group = np.unique(np.delete(addresses, along, axis=1), axis=0, return_inverse=True)
+    if 1 < len(series) <= len(addresses) // 3:
+        for name, pick in (("max", np.fmax), ("min", np.fmin)):
+            found = np.full((len(series), values.shape[1]), np.nan)
+            pick.at(found, group.ravel(), values)
+            yield name, series, found
+
+
 def _statistics(values: Floats) -> Floats:
     """From group by member by key. A missing value is left out, and is never zero."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):

@@ -14,11 +14,13 @@ from proctor.tracing.facts import Facts
 from proctor.tracing.formulas import Formulas
 from proctor.tracing.model import FLAGGED, Trace
 from proctor.tracing.names import Names
-from proctor.tracing.prose import Paper, sentences
+from proctor.tracing.paper import Paper
+from proctor.tracing.prose import trace_sentence
 from proctor.tracing.report import Audit, as_finding, as_number
 from proctor.tracing.reported_tests import recompute_tests
 from proctor.tracing.results import Results
 from proctor.tracing.roles import zone_of
+from proctor.tracing.sentence import Sentence, sentences
 from proctor.tracing.spreads import Spreads
 from proctor.tracing.tables import trace_table
 from proctor.tracing.words import WEAK, stems
@@ -47,6 +49,9 @@ def audit(
             raise UsageError(f'the alias "{label}" cannot be used: {problem}')
     directives = Directives(manuscript, ordered, binder.names, Formulas(results)).read()
     _learn_definitions(manuscript, binder.names)
+    binder.medians = any(
+        re.search(r"(?i)\bmedians?\b", passage.text) for passage in manuscript.passages
+    )
     for trace in directives.bindings:
         paper.keep(trace)
     _trace_all(paper, manuscript, numbers)
@@ -64,7 +69,7 @@ def audit(
     report = Audit(
         listing, list(dict.fromkeys(findings)), binder.facts.recorded, binder.facts.files
     )
-    if not report.checked:
+    if not report.checked and not report.counts["waived"]:
         message = "no number in the manuscript reads as a result, so nothing was checked"
         name = manuscript.sources.files[0].name
         report.findings.append(
@@ -108,9 +113,22 @@ def _trace_all(paper: Paper, manuscript: Manuscript, numbers: dict[Passage, list
         ]
         for trace in (*pointing, *recompute_tests(numbers[passage])):
             paper.traces.setdefault(trace.number, trace)
-    found = [
-        sentence for passage in passages for sentence in sentences(paper, passage, numbers[passage])
-    ]
+    found: list[Sentence] = []
+    row_of = {
+        cell.passage: row for table in manuscript.tables for row in table.rows for cell in row.cells
+    }
+    for passage in passages:
+        # Operands may also stand in the item before, or in the same row of a table.
+        previous = found[-1] if found and found[-1].passage.section == passage.section else None
+        if row := row_of.get(passage):
+            beside = [
+                number
+                for cell in row.cells
+                if cell.passage is not passage
+                for number in numbers[cell.passage]
+            ]
+            previous = Sentence(paper, passage, 0, 0, beside, None)
+        found += sentences(paper, passage, numbers[passage], previous)
     for sentence in found:
         in_setup = zone_of(sentence.passage.section) == "setup"
         settings = (
@@ -120,7 +138,7 @@ def _trace_all(paper: Paper, manuscript: Manuscript, numbers: dict[Passage, list
         )
         paper.settings.update((number.value, number.percent) for number in settings)
     for sentence in sorted(found, key=lambda sentence: bool(sentence.changes)):
-        sentence.trace()
+        trace_sentence(sentence)
 
 
 def _waive(paper: Paper, directives: Directives, manuscript: Manuscript) -> Iterator[Finding]:

@@ -16,12 +16,28 @@ from proctor.tracing.context import Context
 from proctor.tracing.facts import Facts
 from proctor.tracing.model import Status, Trace
 from proctor.tracing.names import Mention, Names
-from proctor.tracing.segments import ANY, COUNT, MEAN, MEDIAN, PLAIN, SD, SD0, SE, SE0, STATS
+from proctor.tracing.segments import (
+    ANY,
+    COUNT,
+    EXTREME,
+    MEAN,
+    MEDIAN,
+    PLAIN,
+    REPLICATES,
+    SD,
+    SD0,
+    SE,
+    SE0,
+    STATS,
+    STEPS,
+)
+from proctor.tracing.units import conversions, unit_of_key
 from proctor.tracing.wording import AVERAGED
-from proctor.tracing.words import MEASURES, SPREADS, stems
+from proctor.tracing.words import ENDS, LOWER_IS_BETTER, MEASURES, SPREADS, stems
 
 BEST = 16  # matches that are looked at closely
 FAR_BEHIND = 0.75
+FAR = 4  # a value that is off by more than this many times is some other quantity
 POOL = 20_000
 LIKELY = 0.1
 """From this chance on, a match that the context does not back is taken for a coincidence."""
@@ -33,6 +49,7 @@ _STAT_WORDS = {
     SE: {"se", "standard"},
     SE0: {"se", "standard"},
 }
+_BEST = {"best", "max", "maximum", "min", "minimum", "peak", "highest", "lowest"}
 _ONE_OF_MANY = r"(?i)best|worst|peak|max|min|seed|fold|epoch|step|rang|between"
 _METRIC_COLUMNS = {"metric", "measure", "statistic", "key", "quantity", "variable", "tag"}
 
@@ -53,6 +70,19 @@ class Binder:
         )
         single = np.array([s.text != ANY and s.is_repeat for s in every])
         pooled = np.array([s.text == ANY and not s.is_repeat for s in every])
+        self._extreme = np.array([s.slot.name == EXTREME for s in every])
+        self.ends = {
+            end: [
+                n
+                for n, s in enumerate(every)
+                if s.slot.kind in ("leaf", "key") and not cues.isdisjoint(stems(s.text))
+            ]
+            for end, cues in ENDS.items()
+        }
+        self.printed: Collection[int] = ()
+        """The facts that the paper is known to report."""
+        self.medians = False
+        """The paper says somewhere that it reports medians."""
         self.single_record, self._pooled, self.in_spread_record = (
             np.asarray(flags[facts.matrix].any(axis=1))
             for flags in (single, pooled, self.is_spread)
@@ -71,7 +101,7 @@ class Binder:
         segment = self.segments[number]
         if segment.slot.kind == "field":
             return not _METRIC_COLUMNS.isdisjoint(stems(segment.slot.name))
-        return bool(segment.telling) and (
+        return bool(segment.telling - STEPS - REPLICATES) and (
             segment.slot.kind == "leaf" or bool(segment.telling & MEASURES)
         )
 
@@ -85,13 +115,17 @@ class Binder:
                 bonus[number] = (
                     0.1 if number in (MEDIAN, SD, SE) and STATS[number] in context.stems else -0.3
                 )
+        bonus[MEDIAN] = max(bonus[MEDIAN], -0.03 if self.medians else -np.inf)
+        weights = context.weights | dict.fromkeys(self.ends.get(context.end, ()), 1.5)
+        best = self._extreme[self.facts.matrix[record]].any(axis=1)
         averaged = bool(AVERAGED & context.stems)
         scores: Floats = (
-            self.facts.scores(facts, context.weights)
+            self.facts.scores(facts, weights)
+            + np.where(best, 0.05 if _BEST & context.stems else -np.inf, 0)
             + bonus[stat]
             - 0.2 * self.single_record[record]
             - (0.05 if averaged else 0.5) * self._pooled[record]
-            - (0.05 if SPREADS & context.stems else 0.6) * self.spread_facts(facts)
+            - (0.05 if SPREADS & context.stems or context.end else 0.6) * self.spread_facts(facts)
         )
         return scores
 
@@ -110,7 +144,31 @@ class Binder:
             found += [
                 Match(int(facts[i]), scale, float(scores[i])) for i in best if scores[i] > -np.inf
             ]
+        found = [
+            match for match in found if match.scale in self.scales(number, match.fact, context)
+        ]
         return sorted(dict.fromkeys(found), key=lambda match: -match.score)[:BEST]
+
+    def scales(self, number: Printed, fact: int, context: Context) -> Sequence[float]:
+        """Those that suit this fact: its key may state a unit, and only a share is a percentage."""
+        key = self.segments[int(self.facts.key[fact])]
+        recorded = unit_of_key(key.text)
+        if context.unit:
+            return [
+                sign * s
+                for s in conversions(context.unit, recorded)
+                for sign in (1, -1)
+                if sign * s in context.scales
+            ]
+        unlikely = not number.percent and bool(
+            key.telling & (LOWER_IS_BETTER - {"error", "ece", "wer", "cer"})
+        )
+        share = (
+            abs(self.facts.value[fact]) <= (10 if number.percent else 1)
+            and not recorded
+            and not unlikely
+        )
+        return [scale for scale in context.scales if share or abs(scale) != 100]
 
     def chance(self, number: Printed, scales: Sequence[float]) -> float:
         """The share of the numbers around it, printed alike, that would also have found a match."""
@@ -119,7 +177,7 @@ class Binder:
         reach = max(3, min(100, int(abs(number.value) / width / 2)))
         shifts = np.concatenate([np.arange(-reach, 0), np.arange(1, reach + 1)]) * width
         hit = np.zeros(len(shifts), dtype=bool)
-        for scale in scales:
+        for scale in scales[:4]:
             ends = np.sort([(low + shifts) / scale, (high + shifts) / scale], axis=0)
             hit |= self.facts.occupied(ends[0], ends[1])
         return float(hit.sum() + 0.5) / (len(shifts) + 1)
@@ -130,7 +188,8 @@ class Binder:
         swaps: dict[int, int] = {}
         for mention in sorted(context.against, key=lambda mention: -mention.weight):
             slot = self.segments[mention.segment].slot
-            for own in path if mention.segment not in path else ():
+            skipped = mention.segment in path or (context.end and slot.kind == "leaf")
+            for own in () if skipped else path:
                 if (
                     own not in swaps
                     and self.segments[own].slot == slot
@@ -160,12 +219,20 @@ class Binder:
     def _other_metric(self, fact: int, context: Context) -> bool:
         """The context names a metric, and nothing of this fact's."""
         metrics = [segment for segment in self.facts.path(fact) if self.is_metric(segment)]
-        if not metrics or any(segment in context.named for segment in metrics):
+        if metrics and context.metrics and not context.end:
+            said = frozenset().union(*(mention.matched for mention in context.metrics))
+            beside = {mention.segment for mention in context.metrics}
+            return not any(
+                s in beside or self.segments[s].telling & said for s in self.facts.path(fact)
+            )
+        if not metrics or context.end or any(segment in context.named for segment in metrics):
             return False
+        # A metric that is only half named cannot outweigh a run that is named in full.
+        vouched = any(context.weights.get(segment, 0) >= 1 for segment in self.facts.path(fact))
         own = frozenset().union(*(self.segments[segment].telling for segment in metrics))
-        return any(self.is_metric(m.segment) for m in context.against) or bool(
-            own & MEASURES and context.stems & MEASURES
-        )
+        return any(
+            self.is_metric(m.segment) and (m.cover == 1 or not vouched) for m in context.against
+        ) or bool(own & MEASURES and context.stems & MEASURES)
 
     def summary_of(self, fact: int, context: Context) -> int | None:
         """The mean over the repeats of which this fact is one that the context does not name."""
@@ -198,11 +265,19 @@ class Binder:
 
     def _coincidence(self, number: Printed, fact: int, context: Context, chance: float) -> bool:
         """A match that is easy to come by, with a kind of fact that the context never asked for."""
-        if chance > LIKELY / 4 and self._other_metric(fact, context):
+        repeated = fact in self.printed and not context.metrics
+        if chance > LIKELY / 4 and not repeated and self._other_metric(fact, context):
             return True
-        if chance <= LIKELY:
+        if chance <= LIKELY or fact in self.printed:
             return False
-        special = self.facts.stat[fact] > MEAN or self.spread_facts(np.array([fact]))[0]
+        if context.end:
+            return not set(self.ends[context.end]).intersection(
+                self.facts.path(fact)
+            ) and not self.is_single(fact)
+        special = (
+            self.facts.stat[fact] > (MEDIAN if self.medians else MEAN)
+            or self.spread_facts(np.array([fact]))[0]
+        )
         asked = (SPREADS | {"median", "count"}) & context.stems or self.facts.key[
             fact
         ] in context.named
@@ -235,6 +310,8 @@ class Binder:
         With `by_value`, the metric is known from where the printed value was found.
         """
         if self._pooled[self.facts.record[fact]] and not AVERAGED & context.stems:
+            return False
+        if context.metrics and self._other_metric(fact, context):
             return False
 
         def named(segment: int) -> bool:
@@ -287,7 +364,8 @@ class Binder:
         if not value or not number.value:
             return 1.0
         return min(
-            context.scales, key=lambda scale: abs(math.log(value * abs(scale) / abs(number.value)))
+            self.scales(number, fact, context) or [1.0],
+            key=lambda scale: abs(math.log(value * abs(scale) / abs(number.value))),
         )
 
     def accept(
@@ -350,7 +428,11 @@ class Binder:
         pointed = self.pointed_at(context)
         for fact, found_at in self._alternatives(fallen, pointed, context):
             scale = self.scale_for(number, fact, context)
-            if not number.fits(float(self.facts.value[fact]) * scale):
+            right = float(self.facts.value[fact]) * scale
+            alike = found_at is not None or abs(right - number.value) <= FAR * max(
+                min(abs(right), abs(number.value)), 10 * number.unit
+            )
+            if alike and not number.fits(right) and self.scales(number, fact, context):
                 trace = self.trace(number, "mismatch", fact, scale)
                 trace.why = (
                     f"it is the value at {self.facts.source(found_at)}"
@@ -358,7 +440,10 @@ class Binder:
                     else ""
                 )
                 return trace
-        return Trace(number, "unsupported", nearest=self.nearest(number, pointed, context))
+        trace = Trace(number, "unsupported", nearest=self.nearest(number, pointed, context))
+        if fallen:
+            trace.why = "the same value is recorded, but not for what the text names"
+        return trace
 
     def _alternatives(
         self, fallen: list[Match], pointed: Integers, context: Context
@@ -366,6 +451,8 @@ class Binder:
         rivals = [
             (rival, m.fact) for m in fallen if (rival := self.rival(m.fact, context)) is not None
         ]
+        if context.end:  # the value in its middle is never what an end should have been
+            pointed = pointed[np.isin(self.facts.key[pointed], self.ends[context.end])]
         if 0 < len(pointed) <= BEST and not context.tolerated:
             tied = [int(fact) for fact in pointed if self.tied(int(fact), context)]
             if tied and np.allclose(
@@ -387,7 +474,16 @@ class Binder:
             around = self.facts.around(number.value / scale, 60)
             facts = pointed if len(pointed) else around[self.facts.stat[around] <= MEAN]
             distances = np.abs(self.facts.value[facts] * scale - number.value)
-            options += [(distances[i], int(facts[i]), scale) for i in np.argsort(distances)[:6]]
+            near = [
+                i
+                for i in np.argsort(distances)[:6]
+                if distances[i] <= max(abs(number.value), 10 * number.unit) / 2
+            ]
+            options += [
+                (distances[i], int(facts[i]), scale)
+                for i in near
+                if scale in self.scales(number, int(facts[i]), context)
+            ]
         values = {
             round(float(self.facts.value[f]) * s, 12): f
             for _, f, s in sorted(options, reverse=True)

@@ -94,6 +94,7 @@ def across_runs(
     """One metric, in two records that differ in one respect and agree with all that is named."""
     facts, number = binder.facts, claim.number
     metrics = [m for m in subjects if binder.is_metric(m.segment)]
+    printed = {segment for fact in list(reported)[:2000] for segment in facts.path(fact)}
     options: list[tuple[float, float, Operation, int, int]] = []
     for old, new in _comparable(binder, _pool(binder, metrics, context, reported)):
         both = {*facts.path(old), *facts.path(new)}
@@ -124,6 +125,16 @@ def across_runs(
         return FORMULAS[operation].format(old=a, new=b)
 
     fitting = [option for option in options if number.fits(option[1])]
+    if (
+        not fitting
+        and metrics
+        and number.digits > 1
+        and printed.isdisjoint(m.segment for m in metrics)
+    ):
+        # The paper reports nothing of that metric, so the words were about another.
+        return across_runs(
+            binder, claim, context, [m for m in subjects if m not in metrics], reported
+        )
     if not fitting:
         closest = sorted(options, key=lambda o: (-round(o[0], 1), abs(o[1] - number.value)))[:3]
         why = "no two values beside it, and no two runs of the metric that it names, give it"
@@ -155,7 +166,14 @@ def _pool(
             pool, [fact for fact in reported if wanted & set(facts.path(fact))][:RUNS]
         ).astype(np.int64)
     else:
-        pool = np.fromiter(reported, np.int64)
+        named = np.unique(
+            facts.holding([s for s, weight in context.weights.items() if weight >= 0.75])
+        )
+        named = named[(facts.stat[named] <= MEAN) & ~binder.single_record[facts.record[named]]]
+        scores = binder.rank(named, context)
+        pool = np.union1d(
+            named[scores >= max(scores.max(initial=0) - 1.2, 1.5)], np.fromiter(reported, np.int64)
+        )
     pool = pool[~binder.spread_facts(pool)]
     return [
         int(fact) for fact in pool[np.argsort(-binder.rank(pool, context), kind="stable")[:RUNS]]

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from proctor.tracing.aggregates import Flags, Floats, Integers, groupings
+from proctor.tracing.aggregates import Flags, Floats, Integers, extremes, groupings
 from proctor.tracing.records import Address, Flattener, Record
 from proctor.tracing.results import Results
-from proctor.tracing.segments import ANY, MEAN, PLAIN, STATS, Segments, Slot
+from proctor.tracing.segments import ANY, EXTREME, MEAN, PLAIN, STATS, Segments, Slot
 
 DEEPEST = 16  # segments of a record that count towards its score
 CANDIDATES = 50_000
@@ -84,6 +84,22 @@ class Facts:
             return
         table = np.full((len(rows), len(distinct)), np.nan)
         table[owners, columns] = values
+        self._add_groups(addresses, table, distinct, varying)
+        first = [self.segments[int(segment)] for segment in addresses[0]]
+        steps = [position for position in varying if first[position].is_step]
+        if steps and sum(first[position].is_repeat for position in varying) > 1:
+            for name, series, best in extremes(addresses, table, steps[-1]):  # the mean best epoch
+                mark = np.full((len(series), 1), self.segments.number(Slot("item", EXTREME), name))
+                rest = [
+                    position - (position > steps[-1])
+                    for position in varying
+                    if position != steps[-1]
+                ]
+                self._add_groups(np.hstack([series, mark]), best, distinct, rest)
+
+    def _add_groups(
+        self, addresses: Integers, table: Floats, distinct: Integers, varying: list[int]
+    ) -> None:
         for grouping in groupings(addresses, table, varying):
             for position in grouping.across:
                 member = self.segments[int(grouping.addresses[0, position])]

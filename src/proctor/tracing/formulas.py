@@ -92,16 +92,29 @@ class Formulas:
 
 
 def _step(value: Any, part: str) -> Iterator[Any]:
-    """A key, an index or `*`. In a list of rows, also `column=value` or a column."""
+    """A key, an index or `*`; of rows, `column=value` or a column; of numbers, `max` or `min`."""
     if isinstance(value, dict):
-        yield from [value[part]] if part in value else value.values() if part == "*" else ()
+        yield from (
+            [value[part]]
+            if part in value
+            else (v for k, v in value.items() if "*" in part and fnmatchcase(k, part))
+        )
     elif isinstance(value, list):
         rows = [row for row in value if isinstance(row, dict)]
         column, _, wanted = part.partition("=")
         if any(part in row for row in rows):
-            yield from (row[part] for row in rows if part in row)
+            cells = [row[part] for row in rows if part in row]
+            yield from cells if any(isinstance(cell, dict | list) for cell in cells) else [cells]
+        elif part in ("max", "min") and (
+            numbers := [n for n in map(as_number, value) if n is not None]
+        ):
+            yield _OVER_MANY[part](numbers)
         elif "=" in part:
-            yield [row for row in rows if column in row and field_text(row[column]) == wanted]
+            yield [
+                row
+                for row in rows
+                if column in row and field_text(row[column]).casefold() == wanted.casefold()
+            ]
         elif re.fullmatch(r"-?[0-9]{1,12}", part):
             yield from value[int(part) :][:1] if int(part) >= -len(value) else ()
         elif part == "*":

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 from proctor.tracing.segments import Segments
 from proctor.tracing.words import WEAK, Word, is_minor, stems, words
@@ -66,7 +67,11 @@ class Names:
     def _add(self, name: _Name) -> None:
         for word in name.telling:
             self._by_word[word].append(name)
-        if name.telling or self.segments[name.segment].slot.kind == "field":
+        if (
+            name.telling
+            or name.words in (("score",), ("value",))
+            or self.segments[name.segment].slot.kind == "field"
+        ):
             self._joined["".join(name.words)].append(name)
         if len(name.telling) > 1 and not name.whole and not any(map(is_minor, name.telling)):
             self._initials["".join(word[0] for word in name.words if word not in WEAK)].append(name)
@@ -110,9 +115,20 @@ class Names:
                 prefixes[word[:3]].append(word)
         return prefixes
 
+    @cached_property
+    def _by_ending(self) -> dict[str, list[str]]:
+        endings = defaultdict(list)
+        for word in self._by_word:
+            for start in range(2, min(5, len(word) - 2)) if word.isalpha() else ():
+                if word[:start] in ("no", "non", "low", "high", "pre", "with"):
+                    endings[word[start:]].append(word)
+        return endings
+
     def _mentions(self, text: str, *, label: bool) -> Iterator[Mention]:
         found = words(text)
-        yield from self._run_together(text, found, label=label)
+        whole = list(self._run_together(text, found, label=label))
+        yield from whole
+        spent = {span for mention in whole if mention.firm for span in mention.spans}
         positions: dict[str, list[int]] = defaultdict(list)
         for index, word in enumerate(found):
             if word.stem[0].isdigit() and re.match(r"(?:–|--?)\d", text[word.end : word.end + 3]):
@@ -127,6 +143,25 @@ class Names:
                 for other in self._by_prefix.get(word.stem[:3], ()):
                     if other.startswith(word.stem) or word.stem.startswith(other):
                         positions[other].append(index)
+            if label and len(word.stem) > 2 and word.stem not in WEAK and word[1:] not in spent:
+                for other in self._by_ending.get(word.stem, ()):  # the "budget" of `lowbudget`
+                    positions[other].append(index)
+        stated = {
+            i
+            for i, word in enumerate(found)
+            if re.match(r"\s?[=<>≤≥(]", text[word.end : word.end + 2])
+        }
+        # Words on two sides of a stated value or a comma are not one name.
+        parts = (
+            [0] * len(found)
+            if label
+            else list(
+                accumulate(
+                    bool(re.search(r"[=;]|, ", text[a.end : b.start]))
+                    for a, b in pairwise([*found[:1], *found])
+                )
+            )
+        )
         lists = (self._by_word.get(word, ()) for word in positions)
         for name in dict.fromkeys(
             name for names in lists if len(names) <= COMMON for name in names
@@ -134,14 +169,21 @@ class Names:
             hits = sorted(
                 (index, word) for word in name.telling for index in positions.get(word, ())
             )
-            for cluster in _clusters(hits, len(found) if label else 4):
-                yield from self._mention(name, cluster, found, alone=label and len(found) == 1)
+            for cluster in _clusters(hits, len(found) if label else 4, parts):
+                yield from self._mention(
+                    name,
+                    cluster,
+                    found,
+                    set(range(len(found)))
+                    if label and len(found) == 1
+                    else {i for i in stated if found[i].stem.isalpha()},
+                )
 
     def _mention(
-        self, name: _Name, hits: list[tuple[int, str]], found: list[Word], *, alone: bool
+        self, name: _Name, hits: list[tuple[int, str]], found: list[Word], alone: set[int]
     ) -> Iterator[Mention]:
         def supported(index: int) -> bool:
-            return alone or any(
+            return index in alone or any(
                 0 < abs(index - other) <= (1 if len(name.telling) == 2 else 2) for other, _ in hits
             )
 
@@ -180,11 +222,17 @@ class Names:
                     yield Mention(name.segment, name.telling, 1, (found[first][1:],), firm=False)
 
 
-def _clusters(hits: Sequence[tuple[int, str]], gap: int) -> Iterator[list[tuple[int, str]]]:
+def _clusters(
+    hits: Sequence[tuple[int, str]], gap: int, parts: Sequence[int]
+) -> Iterator[list[tuple[int, str]]]:
     """Words of one name count together only while they stand near each other."""
     cluster: list[tuple[int, str]] = []
     for index, word in hits:
-        if cluster and (index - cluster[-1][0] > gap or word in (seen for _, seen in cluster)):
+        if cluster and (
+            index - cluster[-1][0] > gap
+            or parts[index] != parts[cluster[-1][0]]
+            or word in (seen for _, seen in cluster)
+        ):
             yield cluster
             cluster = []
         cluster.append((index, word))

@@ -15,6 +15,9 @@ Address = tuple[int, ...]
 Record = tuple[Address, dict[int, float]]
 
 _SERIAL = re.compile(r"(.*(?:[_-]|seed|fold|[_-]s))(\d{1,4}\.\w+)", re.I)
+_SEEDED = re.compile(
+    r"(.+[_-](?=s\d|seed|fold|rep|trial))((?:s|seed|fold|rep|trial)[_=-]?\d{1,10})", re.I
+)
 _QUANTITY = re.compile(
     r"([^\s%±]+)\s?%?\s?(?:m?s|[kMG]i?B|dB|x)?(?:\s*(?:±|\+/-)\s*([^\s%]+)\s?%?)?"
 )
@@ -34,6 +37,16 @@ _NAMING = frozenset(
     ]
 )
 _LEAF = Slot("leaf")
+
+
+def _split(slot: Slot, name: str) -> list[tuple[Slot, str]]:
+    """`adamw_seed2` is one repeat of `adamw`."""
+    if seeded := _SEEDED.fullmatch(name):
+        return [
+            (Slot("stem", f"{slot.kind} {slot.name}"), seeded[1]),
+            (Slot("serial", slot.kind), seeded[2]),
+        ]
+    return [(slot, name)]
 
 
 def as_number(value: Any) -> float | None:
@@ -58,7 +71,11 @@ class Flattener:
 
     def file(self, name: str, value: Any) -> Iterator[Record]:
         *folders, base = name.split("/")
-        parts = [(Slot("folder", str(depth)), folder) for depth, folder in enumerate(folders)]
+        parts = [
+            part
+            for depth, folder in enumerate(folders)
+            for part in _split(Slot("folder", str(depth)), folder)
+        ]
         if serial := _SERIAL.fullmatch(base):  # scores_seed3.json is one of several repeats
             parts += [(Slot("stem"), serial[1]), (Slot("serial"), serial[2])]
         else:
@@ -120,9 +137,8 @@ class Flattener:
             yield address, leaves
         yield from self._series(address, series, depth)
         for key in nested:
-            yield from self._value(
-                (*address, number(Slot("key", str(depth)), key)), mapping[key], depth + 1
-            )
+            place = (number(*part) for part in _split(Slot("key", str(depth)), key))
+            yield from self._value((*address, *place), mapping[key], depth + 1)
 
     def _series(
         self, address: Address, lists: dict[str, list[Any]], depth: int
@@ -167,7 +183,8 @@ class Flattener:
 def field_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    return " ".join(text.split())
 
 
 def _factors(rows: list[dict[str, Any]]) -> tuple[list[str], dict[str, str], bool]:
@@ -176,6 +193,8 @@ def _factors(rows: list[dict[str, Any]]) -> tuple[list[str], dict[str, str], boo
     for position, column in enumerate(dict.fromkeys(key for row in rows[:1000] for key in row)):
         cells = [row.get(column) for row in rows]
         if not any(isinstance(cell, dict | list) for cell in cells):
+            if any(isinstance(cell, str) for cell in cells[:1000]):
+                _unify_spellings(rows, column, cells)
             kinds = len(set(cells))
             if (rank := _rank(column, cells, kinds, position)) is not None:
                 ranked.append((rank, kinds, column, cells))
@@ -195,10 +214,20 @@ def _factors(rows: list[dict[str, Any]]) -> tuple[list[str], dict[str, str], boo
     return factors, twins, count == len(rows)
 
 
+def _unify_spellings(rows: list[dict[str, Any]], column: str, cells: list[Any]) -> None:
+    """`Ridge ` in one row is the `ridge` of the others."""
+    first: dict[str, str] = {}
+    texts = (cell for cell, _ in Counter(cells).most_common() if isinstance(cell, str))
+    spelled = {text: first.setdefault(field_text(text).casefold(), text) for text in texts}
+    if len(first) < len(spelled):
+        for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
+            row[column] = cells[index] = spelled.get(cell, cell)
+
+
 def _rank(column: str, cells: list[Any], kinds: int, position: int) -> int | None:
     """Text first, then numbers that were set and not measured, then what differs in every row."""
     present = [cell for cell in cells[:1000] if cell is not None]
-    if not present:
+    if len(present) * 2 < min(len(cells), 1000):  # remarks on a few rows tell no rows apart
         return None
     named = set(stems(column))
     if sum(as_number(cell) is None for cell in present) * 2 > len(present):
@@ -206,7 +235,8 @@ def _rank(column: str, cells: list[Any], kinds: int, position: int) -> int | Non
             isinstance(present[0], bool) and kinds == 1
         ):
             return None
-        return 2 if kinds == len(cells) > 1 and (position or kinds > 50) else 0
+        unique = kinds == len(cells) > 1
+        return 3 if isinstance(present[0], bool) else 2 if unique else 0
     if kinds > 1 and named - {"id", "index"} <= REPLICATES | STEPS | {"run", "random"}:
         return 1
     if named & (WEAK - {"data", "model", "per", "of"}) or MEASURES & named:
@@ -216,4 +246,4 @@ def _rank(column: str, cells: list[Any], kinds: int, position: int) -> int | Non
         len(f"{as_number(cell) or 0:.6g}".strip("-0.").replace(".", "")) <= 4 for cell in present
     )
     balanced = 1 < kinds < len(cells) and len(counts) == 1
-    return 1 if tidy and (balanced or (position == 0 and kinds > 1)) else None
+    return 1 if tidy and (balanced or (position == 0 and 1 < kinds <= 1000)) else None

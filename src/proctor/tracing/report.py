@@ -46,13 +46,13 @@ class Audit:
         )
 
 
-def shown(value: float, trace: Trace) -> str:
+def shown(value: float, trace: Trace, finer: int = 0) -> str:
     """A value at the number's own precision, or as much finer as it takes to tell it from zero."""
     number = trace.number
-    places = max(0, round(-math.log10(number.unit)))
+    places = max(0, round(-math.log10(number.unit)) + finer)
     text = f"{value:.{places}f}"
     if places > 8 or abs(value) >= 1e15 or (value and not float(text)):
-        text = f"{value:.{max(number.digits, 2)}g}"
+        text = f"{value:.{max(number.digits + finer, 2)}g}"
     return text + "%" * number.percent
 
 
@@ -96,7 +96,9 @@ def as_finding(trace: Trace, number: Number, *, strict: bool) -> Finding | None:
             )
     elif trace.status == "unsupported":
         code, message = "number-unsupported", f"nothing backs {printed}{why}"
-        nearest = "; ".join(f"{shown(value, trace)} at {source}" for source, value in trace.nearest)
+        nearest = "; ".join(
+            f"{shown(value, trace, 1)} at {source}" for source, value in trace.nearest
+        )
         message += f". Nearest: {nearest}" if nearest else ""
         fix = "Record the result, correct the number, or bind or waive it in a `proctor:` comment."
     elif trace.status == "matched" and strict:

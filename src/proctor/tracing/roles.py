@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from proctor.manuscript.model import CODE, MATH
@@ -13,9 +14,9 @@ Role = Literal["result", "doubtful", "setting", "ignored"]
 """A doubtful number is traced if it can be, and is otherwise taken for a setting."""
 Zone = Literal["results", "setup", "introduction", "plain"]
 
-_UNIT = re.compile(r"(?:[mµμn]?s|sec|min|h|x|pp|dB|[kKMG]i?B|[mck]?m|[mk]?g)\b")
+_UNIT = re.compile(r"(?:[mµμn]?s|sec|min|h|x|pp|dB|[kKMGT]i?B|[kKM]|[mck]?m|[mk]?g)\b")
 _SYMBOL = re.compile(
-    r"(?<![^\W\d_])([^\W\d_])(?:[_^]\{[^{}]*\}|_\w+|[²\d])*\s?[=≈∈<>≤≥]\s?[\[{(]?\s?$"
+    r"(?<![^\W\d_])([^\W\d_])(?:[_^]\{[^{}]*\}|_\w+|[²\d]|\([\d, ]+\))*\s?[=≈∈<>≤≥]\s?[\[{(]?\s?$"
 )
 _STATISTICS = set("prtFzdρτχηκΔRMUWH")
 _IN_SCRIPT = re.compile(r"[_^](?:\{[^}]*)?$")
@@ -29,6 +30,12 @@ def zone_of(section: Sequence[str]) -> Zone:
     for title in section:
         if re.search(r"(?i)\bintroduction\b", title):
             zones.append("introduction")
+        elif (
+            wording.ONLY_SETUP.search(title)
+            and len(title) < 40
+            and not wording.RESULTS_TABLE.search(title)
+        ):
+            zones.append("setup")
         elif wording.RESULT_SECTION.search(title) and not (
             zones and zones[-1] == "setup" and not re.search(r"(?i)result", title)
         ):
@@ -61,13 +68,15 @@ def is_no_claim(number: Printed) -> bool:
             mode == MATH and before[-1].isalpha() and passage.modes[number.start - 1] != MATH
         )
     if re.match(r"\.\d|:\d\d|_\w", after) or (
-        after[:1].isalpha() and not _UNIT.match(after) and plain
+        after[:1].isalpha() and plain and (mode == MATH or not _UNIT.match(after))
     ):
         return True
     if mode == MATH and plain and _in_formula(number):
         return True
-    if not plain or number.signed:
+    if not plain or number.signed or number.interval_end:
         return False
+    if number.range_with and number.range_with.start < number.start:
+        return is_no_claim(number.range_with)
     if (
         number.start == 0
         and passage.kind != "cell"
@@ -145,88 +154,105 @@ def is_change(number: Printed) -> bool:
     )
 
 
-def role_in_prose(
-    number: Printed,
-    sentence: str,
-    metrics: Sequence[Mention],
-    *,
-    change: bool,
-    in_name: bool,
-    known_setting: bool,
-) -> Role:
-    """`metrics` are the recorded metrics that the sentence names, placed in the passage."""
-    before, after = number.before(), number.after()
+@dataclass(frozen=True)
+class Cues:
+    """What the sentence around a number has already shown."""
+
+    sentence: str
+    metrics: Sequence[Mention]
+    """The recorded metrics that it names, placed in the passage."""
+    change: bool
+    in_name: bool
+    known_setting: bool
+    """The same number is a setting elsewhere in the paper."""
+
+
+def role_in_prose(number: Printed, cues: Cues) -> Role:
     if is_no_claim(number):
         return "ignored"
-    if in_name or re.match(
-        r"[-‐‑](?!fold|point)[^\W\d]|\s?[KMB]\b|\s(?:thousand|million|billion)", after
-    ):
+    before, after = number.before(), number.after()
+    if cues.in_name or re.match(r"[-‐‑](?!fold|point)[^\W\d]", after):
         return "setting"
-    reach = 16 if number.whole and not number.percent else 60
-    named = any(m.start - reach < number.end and number.start < m.end + reach for m in metrics)
+    if re.match(r"\s?[kKMB]\b|\s(?:thousand|million|billion)", after):
+        return "doubtful"
     tight = any(
         re.fullmatch(r"\W*(?:of|is|was)?\W*", number.passage.text[m.end : number.start])
-        for m in metrics
+        for m in cues.metrics
         if m.end <= number.start and m.cover == 1
     )
-    symbol = _SYMBOL.search(before)
-    if not change and (
-        wording.SETTING_AFTER.match(after)
-        or wording.SETTING_BEFORE.search(before)
-        or (symbol and symbol[1] not in _STATISTICS)
+    symbol = found[1] if (found := _SYMBOL.search(before)) else ""
+    worded = wording.SETTING_AFTER.match(after) or wording.SETTING_BEFORE.search(before)
+    if (
+        not cues.change
+        and not number.interval_end
+        and (worded or (symbol and symbol not in _STATISTICS))
     ):
-        return "doubtful" if tight else "setting"
-    zone, ours = zone_of(number.passage.section), wording.OURSELVES.search(sentence)
-    credited = wording.CITED.search(sentence) and (
-        (not ours and zone != "results")
-        or wording.CREDITED.search(re.split(r"[;,]\s", before)[-1] + re.split(r"[;,]\s", after)[0])
-    )
-    if credited:
+        return "doubtful" if tight or (number.digits > 2 and not number.whole) else "setting"
+    if _is_credited(number, cues.sentence):
         return "setting"
-    measured = named or bool(wording.METRIC.search(f"{before[-50:]} {after[:30]}") or symbol)
-    reported = bool(wording.RESULT_VERB.search(sentence))
-    if wording.HOPED.search(sentence) and number.digits < 3:
+    reach = 16 if number.whole and not number.percent else 60
+    named = any(m.start - reach < number.end and number.start < m.end + reach for m in cues.metrics)
+    measured = named or bool(symbol or wording.METRIC.search(f"{before[-50:]} {after[:30]}"))
+    reported = bool(wording.RESULT_VERB.search(cues.sentence))
+    if _out_of_place(number, cues.sentence, named=named, stated=measured and reported):
         return "doubtful"
-    if zone == "setup" and not (measured and reported and (ours or named) and number.digits > 1):
-        return "doubtful"
-    if zone == "introduction" and not (
-        ours
-        or named
-        or wording.OURSELVES.search(number.passage.text[: number.start])
-        or number.passage.lead
-    ):
-        return "doubtful"
-    if change:
+    if cues.change or number.interval_end:
         return "result"
     if number.whole and not number.percent:
-        if wording.COUNTED.match(after) and not named:
-            return "setting"
-        trained = re.search(r"(?i)\b(?:for|over|after|within|of|at)\s$", before) and re.match(
-            r"(?i)\s(?:\w+\s)?(?:step|epoch|iter|round|episode|update)", after
+        return _role_of_count(
+            number,
+            cues,
+            tight=tight,
+            named=named,
+            stated=reported and (measured or bool(_UNIT.match(after.lstrip()))),
         )
-        spelled_out = any(
-            m.cover == 1 and len(m.matched) > 1 and 0 <= m.start - number.end < 3 for m in metrics
-        )
-        plausible = abs(number.value) > 10 and not known_setting and not trained
-        stated = reported and (measured or _UNIT.match(after.lstrip())) and not number.bound
-        return (
-            "result"
-            if plausible and (spelled_out or (number.digits > 1 and (tight or stated)))
-            else "doubtful"
-        )
-    if known_setting and not tight:
+    if symbol == "p" and number.bound:  # p < 0.05 mostly states the level, and no finding
+        return "doubtful" if number.value >= 0.05 or "*" in before[-8:] else "result"
+    if cues.known_setting and not tight:
         return "doubtful"
-    if (
-        number.bound in ("above", "below")
-        and number.digits < 2
-        and not (symbol and symbol[1] == "p")
-    ):
+    if number.bound in ("above", "below") and number.digits < 2:
         return "result" if reported and named and number.percent else "doubtful"
+    among_results = zone_of(number.passage.section) == "results"
+    hints = (number.digits > 1) + measured + reported + among_results
     return (
         "result"
-        if number.digits > 2
-        or tight
-        or (measured and (reported or number.digits > 1))
-        or (reported and number.digits > 1)
+        if number.digits > 2 or tight or symbol or hints - (number.digits < 2 and among_results) > 1
         else "doubtful"
     )
+
+
+def _is_credited(number: Printed, sentence: str) -> bool:
+    clause = re.split(r"[;,]\s", number.before())[-1] + re.split(r"[;,]\s", number.after())[0]
+    others = not wording.OURSELVES.search(sentence) and zone_of(number.passage.section) != "results"
+    return bool(wording.CITED.search(sentence) and (others or wording.CREDITED.search(clause)))
+
+
+def _out_of_place(number: Printed, sentence: str, *, named: bool, stated: bool) -> bool:
+    """In a hope, the set-up or the introduction, it takes more for a number to be a result."""
+    passage, ours = number.passage, named or bool(wording.OURSELVES.search(sentence))
+    if wording.HOPED.search(sentence) and number.digits < 3:
+        return True
+    match zone_of(passage.section):
+        case "setup":
+            return not (stated and ours and number.digits > 1)
+        case "introduction":
+            return not (
+                ours or passage.lead or wording.OURSELVES.search(passage.text[: number.start])
+            )
+    return False
+
+
+def _role_of_count(number: Printed, cues: Cues, *, tight: bool, named: bool, stated: bool) -> Role:
+    before, after = number.before(), number.after()
+    if wording.COUNTED.match(after) and not named:
+        return "setting"
+    trained = re.search(r"(?i)\b(?:for|over|after|within|of|at)\s$", before) and re.match(
+        r"(?i)\s(?:\w+\s)?(?:step|epoch|iter|round|episode|update)", after
+    )
+    if abs(number.value) <= 10 or cues.known_setting or trained:
+        return "doubtful"
+    spelled_out = any(
+        m.cover == 1 and len(m.matched) > 1 and 0 <= m.start - number.end < 3 for m in cues.metrics
+    )
+    precise = number.digits > 1 and (tight or (stated and not number.bound))
+    return "result" if spelled_out or precise else "doubtful"

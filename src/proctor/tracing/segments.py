@@ -10,6 +10,8 @@ from proctor.tracing.words import WEAK, stems
 
 Kind = Literal["folder", "file", "stem", "serial", "key", "field", "index", "item", "leaf", "stat"]
 ANY = "*"
+EXTREME = "extreme"
+"""The slot of `max` and `min`, which stand for a series' highest and lowest value."""
 PLAIN, MEAN, MEDIAN, COUNT, SD, SE, SD0, SE0 = range(8)
 STATS = ("", "mean", "median", "count", "sd", "se", "sd0", "se0")
 """The first segments of every index. `sd0` and `se0` divide by n, as NumPy does by default."""
@@ -50,7 +52,7 @@ class Segment:
     def is_repeat(self) -> bool:
         """One of several repeats or steps, which a paper reports by a summary."""
         if self.slot.kind in ("index", "item", "serial"):
-            return not self.slot.name.startswith("named")
+            return not self.slot.name.startswith(("named", EXTREME))
         named = stems(self.slot.name if self.slot.kind == "field" else self.text)
         if self.slot.kind == "field":
             return bool((REPLICATES | STEPS | {"run", "id"}).intersection(named)) and (
@@ -59,15 +61,20 @@ class Segment:
         return self.slot.kind != "leaf" and len(named) == 2 and named[0] in REPLICATES
 
     @property
+    def is_step(self) -> bool:
+        named = self.slot.kind == "field" and not STEPS.isdisjoint(stems(self.slot.name))
+        return self.is_repeat and (named or self.slot.kind in ("index", "item"))
+
+    @property
     def written(self) -> str:
         """Its piece of an address, as a `proctor:` comment takes it."""
         match self.slot.kind:
             case "folder":
                 return f"{self.text}/"
             case "file" | "serial":
-                return f"{self.text}#"
+                return self.text + {"folder": "/", "key": ""}.get(self.slot.name, "#")
             case "stem":
-                return self.text
+                return pointer.join([self.text]) if self.slot.name.startswith("key") else self.text
             case "field":
                 return "" if self.text == ANY else pointer.join([f"{self.slot.name}={self.text}"])
         return pointer.join([self.text])

@@ -101,7 +101,7 @@ class Spreads:
                 fact,
                 source,
                 size * scale,
-                why=f"a ± must be the spread of {value.number.text}",
+                why=f"that is the spread of {value.number.text}",
             )
         return self._anywhere(number, value, scale)
 

@@ -55,7 +55,7 @@ class Lines:
 
     def explain(self, line: Sequence[Entry]) -> Iterator[Trace]:
         sample = line[:12]
-        best, most = None, len(sample) // 2
+        best, most = None, (len(sample) - (line[0].number.digits > 2)) // 2
         for formula in self._formulas(self._place(line[0])[1]):
             count = sum(
                 _fitting(entry, self._apply(formula, entry)[1]) is not None for entry in sample

@@ -9,14 +9,14 @@ from proctor.manuscript.model import Passage, Table
 from proctor.manuscript.numbers import Printed
 from proctor.tracing import wording
 from proctor.tracing.binder import LIKELY, Match
-from proctor.tracing.context import Context, scales_for, strongest
-from proctor.tracing.grid import Entry, read_grid
+from proctor.tracing.context import Context
+from proctor.tracing.grid import Entry
+from proctor.tracing.labels import Labels
 from proctor.tracing.model import FLAGGED, SOUND, Trace
-from proctor.tracing.prose import Paper
-from proctor.tracing.roles import is_no_claim, zone_of
+from proctor.tracing.paper import Paper
+from proctor.tracing.roles import is_no_claim
 from proctor.tracing.structure import Structure
 from proctor.tracing.table_formulas import Lines
-from proctor.tracing.words import WEAK, stems, words
 
 _COMPUTED = re.compile(
     rf"(?i){wording.CHANGE.pattern}|\b(?:avg|average|mean|overall|total|sum|ratio|rel|relative|vs|diff)\b"
@@ -65,113 +65,32 @@ class _Tracer:
 
     def __post_init__(self) -> None:
         self.binder = self.paper.binder
-        self.caption = " ".join(caption.text for caption in self.table.captions)
-        self.grid = read_grid(self.table, self.numbers, self._is_key)
-
-    def _names_metric(self, label: str) -> bool:
-        mentions = self.binder.names.in_label(label)
-        return any(self.binder.is_metric(m.segment) and m.cover >= 0.5 for m in mentions)
-
-    def _is_key(self, header: str, column: int, cells: list[str]) -> bool:
-        """Whether a column of numbers says which row this is."""
-        if self._names_metric(header) and not wording.SETTING_LABEL.search(header):
-            return False
-        fields = (
-            self.binder.segments[m.segment].slot
-            for cell in cells[:3]
-            for m in self.binder.names.in_label(f"{header} {cell}")
-            if m.cover == 1
-        )
-        if any(
-            slot.kind == "field" and set(stems(slot.name)) & set(stems(header)) for slot in fields
-        ):
-            return True
-        return (
-            not column
-            and not wording.METRIC.search(header)
-            and all(len(re.sub(r"\D", "", cell).strip("0")) < 4 for cell in cells)
-        )
-
-    def _context(self, entry: Entry) -> Context:
-        names, labels = self.binder.names, [*entry.row_labels, *entry.column_labels]
-        header = " ".join(labels)
-        context = Context(stems=frozenset(stems(f"{header} {self.caption}")), in_table=True)
-        context.scales = scales_for(entry.number, f"{header} {'%' * ('%' in self.caption)}")
-        own = [
-            m
-            for label in (*labels, " ".join(entry.column_labels), header)
-            for m in names.in_label(label)
-        ]
-        captioned = names.in_prose(self.caption)
-        context.add(names.in_label(" ".join(self.table.section[-1:])), 0.2)
-        context.add(captioned, 0.5)
-        context.add(own)
-        context.shield = strongest((*own, *captioned))
-        context.against = [m for m in strongest(own).values() if m.firm and m.cover >= 0.5]
-        # A caption speaks for every cell, but only of a kind of thing that no label speaks of.
-        slots = {self.binder.segments[m.segment].slot for m in own}
-        context.against += [
-            m
-            for m in captioned
-            if m.firm
-            and m.cover == 1
-            and self.binder.segments[m.segment].slot not in slots
-            and self._caption_decides(m.segment)
-        ]
-        for mention in context.against:
-            if mention in own:  # a label outranks the caption
-                slot = self.binder.segments[mention.segment].slot
-                for other in captioned:
-                    if self.binder.segments[other.segment].slot == slot and other.segment not in {
-                        m.segment for m in own
-                    }:
-                        context.shield.pop(other.segment, None)
-        return context
-
-    def _caption_decides(self, segment: int) -> bool:
-        """Not if the caption only compares with it."""
-        name = self.binder.segments[segment].name
-        return not re.search(r"(?i)baseline|\bours?\b", name) and bool(
-            re.search(r"(?i)\b(?:on|for)\b|\(", self.caption)
-        )
-
-    def _is_setting(self, entry: Entry) -> bool:
-        labels = [*entry.row_labels[-1:], *entry.column_labels[-1:]]
-        header = " ".join(entry.column_labels)
-        of_settings = wording.SETTINGS_TABLE.search(
-            self.caption or self.grid.header
-        ) and not wording.RESULTS_TABLE.search(f"{self.caption} {self.grid.header}")
-        measured = wording.METRIC.search(header) or self._names_metric(header)
-        if of_settings or (
-            zone_of(self.table.section) == "setup"
-            and not measured
-            and not wording.RESULTS_TABLE.search(self.caption)
-            and entry.number.digits < 3 + 9 * entry.number.whole
-        ):
-            return not wording.METRIC.search(" ".join(labels)) or bool(
-                of_settings and entry.number.digits < 3
-            )
-        if (
-            wording.SETTING_LABEL.search(header)
-            and not wording.METRIC.search(f"{header} {' '.join(entry.row_labels)}")
-            and not re.search(r"\d", header)
-        ):
-            return True
-        return bool(
-            entry.row_labels
-            and not measured
-            and entry.number.digits < 3 + 9 * entry.number.whole
-            and wording.SETTING_LABEL.search(entry.row_labels[-1])
-            and len({e.column for e in self.grid.entries[:9]}) < 3
-        )
+        self.labels = Labels(self.binder, self.table, self.numbers)
+        self.grid = self.labels.grid
 
     def run(self) -> None:
         binder, entries = self.binder, self.grid.entries
-        contexts = {entry: self._context(entry) for entry in entries}
+        contexts = {entry: self.labels.context(entry) for entry in entries}
         found = {entry: binder.credible(entry.number, contexts[entry]) for entry in entries}
-        structure = Structure(
-            binder.facts, {entry: standing for entry, (standing, _) in found.items()}
+        self._lift_rivalries(found, contexts)
+        # A match that seemed a coincidence is none if a rectangle of the table bears it out.
+        usable = {
+            e: standing or [m for m in fallen if binder.rival(m.fact, contexts[e]) is None]
+            for e, (standing, fallen) in found.items()
+        }
+        cells, found_in = (
+            Counter(e.row for e in entries),
+            Counter(e.row for e in entries if usable[e]),
         )
+        for entry in entries:  # one match in a long row is luck, unless its labels vouch for it
+            lone = found_in[entry.row] == 1 and cells[entry.row] > 3
+            if (
+                lone
+                and not any(binder.tied(m.fact, contexts[entry]) for m in usable[entry])
+                and binder.chance(entry.number, contexts[entry].scales) > LIKELY / 10
+            ):
+                usable[entry], found[entry] = [], ([], [])
+        structure = Structure(binder.facts, usable)
         for entry in entries:
             declared = self.paper.traces.get(entry.number)
             self.traces[entry] = declared or self._trace(
@@ -184,7 +103,29 @@ class _Tracer:
         for entry in entries:
             if entry.number not in self.paper.traces:
                 self.paper.keep(self.traces[entry])
-        self._learn_labels()
+        self.labels.learn(self.traces)
+
+    def _lift_rivalries(
+        self,
+        found: Mapping[Entry, tuple[list[Match], list[Match]]],
+        contexts: Mapping[Entry, Context],
+    ) -> None:
+        """A label that seems to name what another cell already prints is a variant of that."""
+        printed = {standing[0].fact for standing, _ in found.values() if standing}
+        for entry, (standing, fallen) in found.items():
+            for match in [] if standing else fallen[:3]:
+                if (
+                    match.fact not in printed
+                    and self.binder.rival(match.fact, contexts[entry]) in printed
+                    and self.labels.has_unknown_word(entry)
+                ):
+                    contexts[entry].against = [
+                        m
+                        for m in contexts[entry].against
+                        if m.segment in self.binder.facts.path(match.fact)
+                    ]
+                    standing.append(match)
+                    break
 
     def _trace(
         self,
@@ -199,7 +140,7 @@ class _Tracer:
         for forecast in forecasts:
             if number.fits(float(binder.facts.value[forecast.fact]) * forecast.scale):
                 return binder.trace(number, "bound", forecast.fact, forecast.scale)
-        chosen = structure.chosen.get(entry)
+        chosen = structure.chosen.get(entry) if standing else None
         tied = chosen and binder.tied(chosen.fact, context)
         if forecasts and not tied:
             best = forecasts[0]
@@ -242,7 +183,7 @@ class _Tracer:
             adrift = sum(self.traces[entry].status == "unsupported" for entry in row) * 2 > len(row)
             unknown = all(
                 self.traces[entry].status in FLAGGED for entry in row
-            ) and self._has_unknown_word(row[0])
+            ) and self.labels.has_unknown_word(row[0])
             for entry in row:
                 trace = self.traces[entry]
                 if unknown and trace.status == "mismatch" and not trace.why and trace.source:
@@ -251,20 +192,16 @@ class _Tracer:
                     )
                 if trace.status == "matched" and (trace.chance or 0) > LIKELY:
                     refuted = self.binder.refute(entry.number, [], contexts[entry])
-                    if adrift or refuted.status == "mismatch":
+                    if adrift or (
+                        refuted.status == "mismatch" and not self.labels.has_unknown_word(entry)
+                    ):
                         self.traces[entry] = refuted
-
-    def _has_unknown_word(self, entry: Entry) -> bool:
-        """Such a row may be a run that no file holds, and not a known one misprinted."""
-        label = " ".join(entry.row_labels)
-        named = {span for mention in self.binder.names.in_label(label) for span in mention.spans}
-        return any(
-            word[1:] not in named and word.stem not in WEAK | {"our"} for word in words(label)
-        )
 
     def _own_arithmetic(self) -> None:
         lines: dict[tuple[bool, object], list[Entry]] = defaultdict(list)
         for entry in self.grid.entries:
+            if entry.number.interval_end:
+                continue
             if entry.column[1] or _COMPUTED.search(" ".join(entry.column_labels)):
                 lines[False, entry.column].append(entry)
             if _COMPUTED.search(" ".join(entry.row_labels[-1:])):
@@ -288,6 +225,7 @@ class _Tracer:
                 named = _SPREAD.match(" ".join(entry.column_labels[-1:]))
                 bracketed = (
                     entry.column[1] == 1
+                    and not entry.number.interval_end
                     and entry.number.before(2).endswith("(")
                     and not entry.number.signed
                 )
@@ -300,9 +238,8 @@ class _Tracer:
                         or self.traces[entry].status == "unsupported"
                     ):
                         self.traces[entry] = spread
-                elif re.search(
-                    r"(?i)\bCI\b|interval|\[",
-                    " ".join((*entry.column_labels, entry.number.passage.text)),
+                elif entry.number.interval_end or re.search(
+                    r"(?i)\bCI\b|interval", " ".join(entry.column_labels)
                 ):
                     self.traces[entry] = next(filter(None, ends), self.traces[entry])
             earlier.append(entry)
@@ -314,47 +251,27 @@ class _Tracer:
             entry.row for entry, trace in self.traces.items() if trace.status == "bound"
         )
         bound_rows = {row for row in bound if bound[row] * 2 >= cells[row]}
-        borrowed = wording.CITED.search(self.caption) and wording.CREDITED.search(self.caption)
+        traced = Counter(
+            entry.column for entry, trace in self.traces.items() if trace.status == "bound"
+        )
+        heights = Counter(entry.column for entry in self.traces)
+        borrowed = wording.CITED.search(self.labels.caption) and wording.CREDITED.search(
+            self.labels.caption
+        )
         for entry, trace in self.traces.items():
             labels = " ".join(entry.row_labels)
             cited = wording.CITED.search(labels) or (
                 borrowed and not re.search(r"(?i)\bours?\b|proposed", labels)
             )
-            cited = (cited and entry.row not in bound_rows) or (
-                wording.CITED.search(" ".join(entry.column_labels[-1:]))
-                and trace.status == "unsupported"
+            header = " ".join(entry.column_labels)
+            quoted = wording.CITED.search(header) or wording.QUOTED.search(header)
+            from_results = (
+                traced[entry.column] * (2 if entry.number.digits < 3 else 4)
+                >= heights[entry.column]
             )
+            credited = (cited and entry.row not in bound_rows) or (quoted and not from_results)
             if trace.status in (*FLAGGED, "matched") and (
-                cited
-                or (
-                    self._is_setting(entry)
-                    and not (
-                        trace.status == "mismatch"
-                        and trace.fact is not None
-                        and self.binder.facts.stat[trace.fact]
-                    )
-                )
+                credited or (self.labels.is_setting(entry) and not from_results)
             ):
                 self.traces[entry] = Trace(entry.number, "setting")
                 self.paper.settings.add((entry.number.value, entry.number.percent))
-
-    def _learn_labels(self) -> None:
-        """A label whose cells all come from one run is the paper's name for that run."""
-        facts, names = self.binder.facts, self.binder.names
-        seen: dict[str, list[set[int]]] = defaultdict(list)
-        bound = [
-            (e, set(facts.choices(t.fact)))
-            for e, t in self.traces.items()
-            if t.status == "bound" and t.fact is not None
-        ]
-        everywhere = Counter(segment for _, segments in bound for segment in segments)
-        for entry, segments in bound:
-            for label in (*entry.row_labels, *entry.column_labels):
-                seen[label].append(segments)
-        for label, groups in seen.items():
-            shared = [
-                s for s in set.intersection(*groups) if everywhere[s] == len(groups) < len(bound)
-            ]
-            named = {mention.segment for mention in names.in_label(label) if mention.cover == 1}
-            if len(groups) > 1 and len(shared) == 1 and not named and set(stems(label)) - WEAK:
-                names.alias(label, shared[0])

@@ -82,7 +82,7 @@ _SETTINGS = (
     "smoothing discount resolution cut_?off top_[kp] versions? modulus width depth"
 )
 SETTING_BEFORE = _pattern(
-    rf"(?:{_any(_SETTINGS)}(?:\s+(?:rate|factor|coefficient|value|parameter|size|level|ratio|strength)s?)?(?:\s\S{{1,8}})?"
+    rf"(?:{_any(_SETTINGS)}(?:\s+(?:rate|factor|coefficient|value|parameter|size|level|ratio|strength)s?)?(?:\s(?:\([^()]{{1,8}}\)|[^\W\d]{{1,2}}\b\S{{0,8}}))?"
     rf"(?:\s+(?:of|is|was|are|were|at|to|from))*|{_any('set fixed initiali[sz]ed capped limited')}"
     rf"(?:\s\S+){{0,6}}\s(?:to|at)"
     rf"|{_any('every each per top first last use[sd]? using')}(?:\san?)?)[\s:=(\[{{∈]*{_ROUGHLY}$"
@@ -95,7 +95,7 @@ SETTING_AFTER = _pattern(
         "training_data"
     )
     + (
-        r"|of\s(?:the\s|all\s)?(?:\w+\s)?(?:data|dataset|set|labels|training)\b|(?:for|as)"
+        r"|of\s(?:the\s|all\s)?(?:\w+\s)?(?:data|dataset|set|labels|training|sample|cohort)\b|(?:for|as)"
         r"\s(?:the\s)?(?:train|test|valid)\w*(?:\s*[,.)]|\sand)|(?:train|test|validation)"
         r"\w*\s*(?:[,/)]|and|set|split)"
     )
@@ -145,7 +145,7 @@ POINTER = _pattern(
     + r"|§|#)\s?\(?(?:[\d.]+[a-z]?\)?(?:,\s|\s(?:and|or|to|&)\s|[–-]{1,2}|,\sand\s)\(?)*$"
 )
 SOFTWARE = re.compile(
-    r"(?:\b[A-Z]\w*[A-Z]\w*|Python|Ubuntu|Llama|Claude|Gemini|Qwen|Mistral|Gemma|Phi|Sonnet|Opus|Java|Stata|\bR|[Vv]ersion|scikit-learn|[Nn]um[Pp]y|pandas|Transformers|Apache)\s$"
+    r"(?:\b[A-Z]\w*[A-Z]\w*|Python|Linux|Windows|Ubuntu|Llama|Claude|Gemini|Qwen|Mistral|Gemma|Phi|Sonnet|Opus|Java|Stata|\bR|[Vv]ersion|scikit-learn|[Nn]um[Pp]y|pandas|Transformers|Apache)\s$"
 )
 MONTH = _pattern(
     _any(
@@ -167,7 +167,7 @@ HOPED = _pattern(
     _any(
         "expect(?:s|ed)?_to we_expect aims? targets? goal will would should could might "
         "hypothesi[sz]* anticipat* future if suppose at_chance random_guess* theoretical* "
-        "considered defined? typically usually"
+        "considered defined? typically usually power"
     )
 )
 
@@ -177,6 +177,12 @@ SETUP_SECTION = _pattern(
         "preliminar* approach architectures? datasets? data materials protocol "
         "hyper_?parameters? design procedure algorithms? framework formulation notation "
         "literature prior motivation metrics baselines"
+    )
+)
+ONLY_SETUP = _pattern(
+    _any(
+        "set_?up testbed hardware implementation_details training_details hyper_?parameters? "
+        "environment"
     )
 )
 RESULT_SECTION = _pattern(
@@ -207,6 +213,7 @@ REFERENCE_VALUE = _pattern(
     rf"{_any('from than vs versus against over (?:compared|relative)_(?:to|with)')}"
     rf"\.?(?:\s+[\w'’-]+){{0,4}}[\s(≈~∼=]*$"
 )
+QUOTED = _pattern(_any("reported published literature original_paper paper quoted"))
 VERSUS = _pattern(rf"{_any('vs versus against compared_(?:to|with)')}\.?\s*{_ROUGHLY}$")
 AVERAGED = frozenset(["mean", "overall", "across", "aggregate", "pooled"])
 PICKED = _pattern(

@@ -34,12 +34,18 @@ _SAME = {
     "p": "pval pvalue",
     "delta": "δ diff difference",
     "loss": "losses",
+    "control": "ctrl",
+    "operation": "ops",
     "lambda": "λ",
     "alpha": "α",
     "beta": "β",
 }
 _CANONICAL = {form: word for word, forms in _SAME.items() for form in forms.split()}
 
+ENDS = {
+    "low": frozenset(["low", "lower", "lo", "lb", "lcl", "2.5"]),
+    "high": frozenset(["high", "upper", "hi", "ub", "ucl", "97.5"]),
+}
 MEANS = frozenset(["mean"])
 SPREADS = frozenset(["sd", "se", "ci", "spread", "margin", "uncertainty", "iqr", "mad"])
 WEAK = (
@@ -169,6 +175,8 @@ def stem(word: str) -> str:
     word = normalize("NFKC", word).lower()
     if word not in _CANONICAL and len(word) > 3 and not word.endswith(("ss", "us", "is")):
         word = f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
+    if word not in _CANONICAL and len(word) > 7 and word.endswith("ing"):
+        word = word.removesuffix("ing")
     return _CANONICAL.get(word, word)
 
 
