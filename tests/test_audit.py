@@ -198,6 +198,31 @@ def test_e3_one_wrong_cell_is_flagged_at_its_line_with_the_right_value(audited, 
     assert right is None or result.numbers[text]["expected"] == pytest.approx(right, abs=1e-3)
 
 
+def test_a_table_prints_one_kind_of_spread(audited):
+    standard_error = MARKDOWN.replace("± 1.2", "± 0.7")
+    assert audited(standard_error).flagged == ["0.7"]
+
+
+def test_seeds_in_folder_names_best_epochs_units_and_intervals(folder):
+    for seed, (curve, ms) in enumerate(
+        [((0.51, 0.837, 0.82), 1210), ((0.55, 0.81, 0.859), 1340), ((0.5, 0.872, 0.86), 1275)]
+    ):
+        folder.write(
+            f"runs/lion_s{seed}/log.csv",
+            "epoch,val_acc\n" + "".join(f"{e},{a}\n" for e, a in enumerate(curve)),
+        )
+        folder.write(f"runs/lion_s{seed}/end.json", {"latency_ms": ms})
+    folder.write("runs/fit.yaml", "effect: {estimate: 0.2214, ci_low: 0.0832, ci_high: 0.3596}")
+    text = "Lion has a best validation accuracy of 85.6% and a mean latency of 1.28 s.\n\nThe effect estimate is 0.22 (95% CI [0.08, 0.36]).\n"
+    folder.write("p.md", text)
+    assert (
+        folder("audit", "p.md", "--results", "runs", "--format", "json").expect(0).json["checked"]
+        == 5
+    )
+    folder.write("p.md", text.replace("0.36", "0.39"))
+    folder("audit", "p.md", "--results", "runs").expect(1, "ci_high holds 0.36")
+
+
 def test_e3_a_row_for_a_run_that_never_happened(audited):
     assert audited(MARKDOWN + "| Widest | 0.611 | 29.3 | 2510 | -33.1% |\n").flagged == [
         "0.611",

@@ -65,6 +65,8 @@ class Claim:
     number: Printed
     operations: tuple[Operation, ...]
     direction: str = ""
+    references: frozenset[int] = frozenset()
+    """Segments that the text compares with, which so belong to the old value."""
 
     def value(self, operation: Operation, old: float, new: float) -> float | None:
         """Signed only where the number is; an unsigned one leaves the sign to its words."""

@@ -160,7 +160,7 @@ class Binder:
                 for sign in (1, -1)
                 if sign * s in context.scales
             ]
-        unlikely = not number.percent and bool(
+        unlikely = (not number.percent or "loss" in key.telling) and bool(
             key.telling & (LOWER_IS_BETTER - {"error", "ece", "wer", "cer"})
         )
         share = (

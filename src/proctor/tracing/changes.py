@@ -96,10 +96,14 @@ def across_runs(
     metrics = [m for m in subjects if binder.is_metric(m.segment)]
     printed = {segment for fact in list(reported)[:2000] for segment in facts.path(fact)}
     options: list[tuple[float, float, Operation, int, int]] = []
+    wrong_way: list[tuple[float, float, Operation, int, int]] = []
     for old, new in _comparable(binder, _pool(binder, metrics, context, reported)):
         both = {*facts.path(old), *facts.path(new)}
         if not _agrees(binder, both, [m for m in subjects if m not in metrics and m.cover == 1]):
             continue
+        backwards = claim.references & (both - set(facts.path(old))) and not claim.references & (
+            both - set(facts.path(new))
+        )
         a, b = float(facts.value[old]), float(facts.value[new])
         words = frozenset().union(
             *(binder.segments[s].telling for s in both if binder.is_metric(s))
@@ -113,8 +117,9 @@ def across_runs(
             value = claim.value(operation, a, b)
             # A bare percentage is a difference only of values that are themselves percentages.
             unlike = operation == "difference" and number.percent and not 1 < max(a, b) <= 100
-            if value and not unlike and claim.points_right(operation, a, b, words):
-                options.append((score, value, operation, old, new))
+            if value and not unlike and not backwards:
+                right = claim.points_right(operation, a, b, words)
+                (options if right else wrong_way).append((score, value, operation, old, new))
 
     def formula(operation: Operation, old: int, new: int) -> str:
         a, b = (
@@ -136,8 +141,15 @@ def across_runs(
             binder, claim, context, [m for m in subjects if m not in metrics], reported
         )
     if not fitting:
-        closest = sorted(options, key=lambda o: (-round(o[0], 1), abs(o[1] - number.value)))[:3]
+        near = (
+            o
+            for o in options
+            if abs(o[1] - number.value) <= max(abs(number.value), 10 * number.unit)
+        )
+        closest = sorted(near, key=lambda o: (-round(o[0], 1), abs(o[1] - number.value)))[:3]
         why = "no two values beside it, and no two runs of the metric that it names, give it"
+        if opposite := [option for option in wrong_way if number.fits(option[1])]:
+            why = f"{formula(*max(opposite)[2:])} has that size, but the opposite direction"
         return Trace(
             number, "unsupported", why=why, nearest=[(formula(*o[2:]), o[1]) for o in closest]
         )
@@ -147,8 +159,7 @@ def across_runs(
     cells = {round((option[1] - number.value) / (high - low)) for option in options} - {0}
     chance = sum(abs(cell) <= reach for cell in cells) / (2 * reach)
     trace = Trace(number, "derived", source=formula(*how), expected=value)  # type: ignore[arg-type]
-    if chance > CROWDED:
-        trace.status, trace.chance = "matched", chance
+    trace.status, trace.chance = "matched" if chance > CROWDED else "derived", chance
     return trace
 
 
@@ -158,8 +169,9 @@ def _pool(
     """The values of the metric that is named; with none named, those that the paper reports."""
     facts = binder.facts
     if metrics:
-        best = max(mention.weight for mention in metrics)
-        wanted = {m.segment for m in metrics if m.weight == best or m.cover == 1}
+        wanted = {
+            m.segment for m in metrics if not any(m.matched < other.matched for other in metrics)
+        }
         pool = np.unique(facts.holding(wanted))
         pool = pool[(facts.stat[pool] <= MEAN) & ~binder.single_record[facts.record[pool]]]
         pool = np.union1d(
@@ -199,6 +211,8 @@ def _comparable(binder: Binder, pool: Sequence[int]) -> Iterator[tuple[int, int]
 def _agrees(binder: Binder, segments: set[int], subjects: Sequence[Mention]) -> bool:
     """Of each kind of thing that the text names, the pair has one."""
     slots = {binder.segments[segment].slot for segment in segments}
+    answered = {m.spans for m in subjects if m.segment in segments}  # one word may name several
+    subjects = [m for m in subjects if m.segment in segments or m.spans not in answered]
     met = {binder.segments[m.segment].slot for m in subjects if m.segment in segments}
     return all(
         binder.segments[m.segment].slot in met

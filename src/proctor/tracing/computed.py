@@ -40,6 +40,10 @@ def from_neighbours(sentence: Sentence, number: Printed, context: Context) -> Tr
             and number.fits(share := 100 * part.value / whole.value)
         ):
             return Trace(number, "derived", source=f"{part.text} / {whole.text}", expected=share)
+    return None
+
+
+def sum_of_neighbours(sentence: Sentence, number: Printed) -> Trace | None:
     known = [
         sentence.paper.traces.get(n)
         for n in (*(sentence.previous.numbers if sentence.previous else ()), *sentence.numbers)

@@ -36,7 +36,7 @@ class Labels:
             self.binder.segments[m.segment].slot
             for cell in cells[:3]
             for m in self.binder.names.in_label(f"{header} {cell}")
-            if m.cover == 1
+            if m.cover == 1 and m.end > len(header)
         )
         if any(
             slot.kind == "field" and set(stems(slot.name)) & set(stems(header)) for slot in fields
@@ -85,6 +85,12 @@ class Labels:
     def is_setting(self, entry: Entry) -> bool:
         labels = [*entry.row_labels[-1:], *entry.column_labels[-1:]]
         header = " ".join(entry.column_labels)
+        if (
+            entry.number.digits > 2
+            and not entry.number.whole
+            and not wording.SETTING_LABEL.search(" ".join(labels))
+        ):
+            return False
         of_settings = wording.SETTINGS_TABLE.search(
             self.caption or self.grid.header
         ) and not wording.RESULTS_TABLE.search(f"{self.caption} {self.grid.header}")

@@ -141,7 +141,9 @@ class Names:
                 and word.stem not in WEAK
             ):
                 for other in self._by_prefix.get(word.stem[:3], ()):
-                    if other.startswith(word.stem) or word.stem.startswith(other):
+                    if other.startswith(word.stem) or (
+                        len(other) > 4 and word.stem.startswith(other)
+                    ):
                         positions[other].append(index)
             if label and len(word.stem) > 2 and word.stem not in WEAK and word[1:] not in spent:
                 for other in self._by_ending.get(word.stem, ()):  # the "budget" of `lowbudget`

@@ -1,8 +1,10 @@
 """The numbers of running text, a sentence at a time."""
 
+from dataclasses import replace
+
 from proctor.manuscript.numbers import Printed
 from proctor.tracing.binder import LIKELY
-from proctor.tracing.computed import from_neighbours, from_tables, mean_of_cells
+from proctor.tracing.computed import from_neighbours, from_tables, mean_of_cells, sum_of_neighbours
 from proctor.tracing.context import Context
 from proctor.tracing.model import FLAGGED, SOUND, Trace
 from proctor.tracing.prose_changes import trace_change
@@ -69,8 +71,22 @@ def _value(sentence: Sentence, number: Printed, context: Context, *, certain: bo
         return computed
     if trace:
         return sentence.binder.near_miss(trace, context, sentence.paper.reported) or trace
-    return (
-        mean_of_cells(sentence, number, context)
-        or from_tables(sentence, number, context)
-        or sentence.binder.refute(number, fallen, context)
-    )
+    if computed := mean_of_cells(sentence, number, context) or from_tables(
+        sentence, number, context
+    ):
+        return computed
+    refuted = sentence.binder.refute(number, fallen, context)
+    if refuted.status == "unsupported" and (total := sum_of_neighbours(sentence, number)):
+        return total
+    if (
+        certain
+        and refuted.status == "unsupported"
+        and number.digits > 1
+        and not context.metrics
+        and not number.interval_end
+    ):
+        # It may be a change in words that are not known as such. That is a guess, so only a match.
+        change = trace_change(sentence, number, context)
+        if change.status == "derived":
+            return replace(change, status="matched", chance=change.chance or 0.0)
+    return refuted

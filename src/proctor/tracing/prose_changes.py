@@ -107,6 +107,13 @@ def trace_change(sentence: Sentence, number: Printed, context: Context) -> Trace
         nearest = min(stated, key=lambda pair: abs(pair.new.number.start - number.start))
         if trace := miscalculated(claim, nearest):
             return trace
+    text = sentence.passage.text
+    compared = {
+        m.segment
+        for m in subjects
+        if wording.COMPARED.search(text[max(sentence.start, m.start - 30) : m.start])
+    }
+    claim = replace(claim, references=frozenset(compared))
     trace = across_runs(binder, claim, context, subjects, sentence.paper.reported)
     if trace.status in FLAGGED and standing and binder.chance(number, signed.scales) < LIKELY / 4:
         return binder.accept(number, standing, signed, sentence.paper.reported)
@@ -116,14 +123,21 @@ def trace_change(sentence: Sentence, number: Printed, context: Context) -> Trace
 def _apart(sentence: Sentence, one: Printed, other: Printed) -> bool:
     start, end = sorted((one.start, other.start))
     return bool(
-        re.search(r";|, (?:and|but)\b|\bwhile\b|\bwhereas\b", sentence.passage.text[start:end])
+        re.search(
+            r";|, (?:and|but)\b|\b(?:while|whereas|and [a-z]+(?:s|ed))\b",
+            sentence.passage.text[start:end],
+        )
     )
 
 
 def _of_change(sentence: Sentence, number: Printed, clause: int, context: Context) -> list[Mention]:
     """What a change is said to be of: its own clause's metric, or else the sentence's."""
     busy = {sentence.clause(other.start) for other in sentence.changes} - {clause}
-    named = [m for m in sentence.mentions if m.firm and m.cover >= 0.5]
+    named = [
+        m
+        for m in sentence.mentions
+        if (m.firm or sentence.binder.is_metric(m.segment)) and m.cover >= 0.5
+    ]
     metrics = [m for m in named if sentence.binder.is_metric(m.segment)]
     others = [m for m in named if m not in metrics and sentence.clause(m.start) not in busy]
     others += [m for m in (sentence.lead.mentions if sentence.lead else ()) if m.firm]

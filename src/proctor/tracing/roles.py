@@ -150,7 +150,11 @@ def is_change(number: Printed) -> bool:
         wording.CHANGE_BEFORE.search(before)
         or ((number.percent or not number.whole) and wording.CHANGE_AFTER.match(after))
         or (wording.POINTS.match(after) and (not number.whole or "point" not in after[:7]))
-        or (number.text.startswith("+") and not number.spread_of)
+        or (
+            number.signed
+            and (number.percent or (number.text[0] == "+" and not number.whole))
+            and not number.spread_of
+        )
     )
 
 

@@ -20,7 +20,10 @@ def context_of(sentence: Sentence, number: Printed, results: Sequence[Printed]) 
         r"(?i)\b(?:mean|average)", sentence.text
     )
     context.picked = bool(one_of_many or number.range_with or number.bound)
-    own, busy = sentence.clause(number.start), {sentence.clause(other.start) for other in results}
+    own, busy = (
+        sentence.clause(number.start),
+        {sentence.clause(other.start) for other in (*results, *sentence.changes)},
+    )
     beside = [m for m in sentence.mentions if sentence.is_beside(m, number)]
     near = [m for m in sentence.mentions if sentence.clause(m.start) == own]
     free = [m for m in sentence.mentions if sentence.clause(m.start) not in busy]

@@ -1,6 +1,7 @@
 """A ± must be the spread of the value before it, and an interval must be around its mean."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +19,24 @@ _ABOUT_THE_VALUE = MEANS | SPREADS | {"standard", "of", "95", "half", "width", "
 class Spreads:
     def __init__(self, binder: Binder) -> None:
         self.binder, self.facts = binder, binder.facts
+        self.usual: set[int] = set()
+        """The kinds of spread that the paper's tables print. Its prose is held to them."""
+
+    def kind(self, fact: int, source: str) -> int:
+        """Recorded, one of the statistics, or a multiple of the standard error."""
+        return -1 if " * " in source else int(self.facts.stat[fact])
+
+    def trace_together(self, pairs: Sequence[tuple[Printed, Trace]]) -> list[Trace]:
+        """A table prints one kind of spread, so a cell cannot pass as another kind."""
+        traces = [self.trace(number, value, kinds=()) for number, value in pairs]
+        bound = [t for t in traces if t.status in SOUND and t.fact is not None and t.number.value]
+        kinds = Counter(self.kind(trace.fact or 0, trace.source or "") for trace in bound)
+        for kind in kinds if len(bound) > 2 else ():
+            alike = [self.trace(number, value, kinds=[kind]) for number, value in pairs]
+            if sum(t.status in SOUND and t.number.value != 0 for t in alike) > 0.6 * len(bound):
+                self.usual.add(kind)
+                return alike
+        return traces
 
     def _subject(self, fact: int) -> frozenset[str]:
         """What a fact is of, whether it is the mean or the spread of that."""
@@ -46,8 +65,7 @@ class Spreads:
         """Each spread of a fact, as (fact, source, value)."""
         subject, beside = self._subject(fact), np.array(self.facts.neighbours(fact)[:2000])
         beside = beside[
-            self.binder.is_spread[self.facts.key[beside]]
-            & (self.facts.stat[beside] == self.facts.stat[fact])
+            self.binder.is_spread[self.facts.key[beside]] & (self.facts.stat[beside] == PLAIN)
         ]
         # A bare `std` beside a value is that value's, whatever the value is called.
         record = subject - set(stems(self.facts.segments[int(self.facts.key[fact])].text))
@@ -75,20 +93,37 @@ class Spreads:
         exact = float(self.facts.value[value.fact])
         same = self.facts.between(*sorted((exact * (1 - 1e-12), exact * (1 + 1e-12))))
         copies = same.tolist() if len(same) <= 12 and value.number.digits > 1 else []
+        # The repeats may be a list beside it, under a name of their own.
+        scale = (value.expected or 0) / exact if exact else 1.0
+        near = self.facts.between(*sorted(end / (scale or 1) for end in value.number.interval))[
+            :200
+        ]
+        record = self.facts.path(value.fact)[:-1]
+        copies += [
+            f
+            for f in near[self.facts.stat[near] == MEAN].tolist()
+            if self.facts.path(f)[:-2] == record
+        ]
         return list(
             dict.fromkeys(
                 (value.fact, *(value.twins if value.status == "matched" else ()), *copies)
             )
         )
 
-    def trace(self, number: Printed, value: Trace) -> Trace:
+    def trace(self, number: Printed, value: Trace, kinds: Collection[int] | None = None) -> Trace:
         if value.status in ("setting", "ignored", "waived"):
             return Trace(number, value.status, why=value.why)
         facts = self._same_value(value)
         base = float(self.facts.value[facts[0]]) if facts else 0.0
         scale = abs((value.expected or 0) / base) if base else 1.0
         spreads = [spread for fact in facts for spread in self._of(fact)]
-        for options in (spreads, (half for fact in facts for half in self.half_widths(fact))):
+        kinds = (self.usual if "±" in number.before(3) else ()) if kinds is None else kinds
+        halves = (half for fact in facts for half in self.half_widths(fact))
+        if usual := [
+            s for s in (*spreads, *(halves if -1 in kinds else ())) if self.kind(*s[:2]) in kinds
+        ]:
+            spreads, halves = usual, (half for half in usual)
+        for options in (spreads, halves):
             for fact, source, size in options:
                 if number.fits(size * scale):
                     status = "matched" if value.status == "matched" else "bound"

@@ -1,7 +1,7 @@
 """Rows and columns that a table computes from its own cells. One formula must serve the line."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import permutations, product
+from itertools import islice, permutations, product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -57,9 +57,8 @@ class Lines:
         sample = line[:12]
         best, most = None, (len(sample) - (line[0].number.digits > 2)) // 2
         for formula in self._formulas(self._place(line[0])[1]):
-            count = sum(
-                _fitting(entry, self._apply(formula, entry)[1]) is not None for entry in sample
-            )
+            misses = (e for e in sample if _fitting(e, self._apply(formula, e)[1]) is None)
+            count = len(sample) - len(list(islice(misses, len(sample) - most)))
             if count > most:
                 best, most = formula, count
                 if count == len(sample):

@@ -40,19 +40,15 @@ def trace_table(
         if len(cell.text.split()) > SENTENCE
         or re.search(r"\d\.\d{2}.*(?:%|±)|\d\.\d{3}", cell.text)
     ]
-    for cell in (
-        cell.passage for row in table.rows for cell in row.cells if cell.passage not in prose
-    ):
-        for number in numbers[cell]:
-            if number not in paper.traces:
-                value = paper.traces.get(number.spread_of) if number.spread_of else None
-                paper.keep(
-                    paper.spreads.trace(number, value)
-                    if value
-                    else Trace(number, "ignored" if is_no_claim(number) else "setting")
-                )
-                if paper.traces[number].status == "setting":
-                    paper.settings.add((number.value, number.percent))
+    cells = (cell.passage for row in table.rows for cell in row.cells if cell.passage not in prose)
+    rest = [number for cell in cells for number in numbers[cell] if number not in paper.traces]
+    for number in (number for number in rest if not number.spread_of):
+        paper.keep(Trace(number, "ignored" if is_no_claim(number) else "setting"))
+        if not is_no_claim(number):
+            paper.settings.add((number.value, number.percent))
+    spreads = [(number, paper.traces[number.spread_of]) for number in rest if number.spread_of]
+    for trace in paper.spreads.trace_together(spreads):
+        paper.keep(trace)
     return prose
 
 

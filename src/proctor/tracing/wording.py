@@ -17,7 +17,10 @@ _DOWN = (
     "reduc* decreas* lower* drop dropped drops dropping cut cuts cutting less fewer smaller "
     "saving* saves? declin* fell falls? shrink* shorter"
 )
-_UP = "increas* higher greater larger more ris(?:e|es|ing) rose grew grow* rais* overhead longer"
+_UP = (
+    "increas* higher greater larger more ris(?:e|es|ing) rose grew grow* rais* overhead longer "
+    "inflat*"
+)
 _BETTER = "improv* better outperform* gain* boost* enhanc* surpass* beats? advantage promotion"
 _WORSE = "wors* degrad* deteriorat* underperform*"
 _EITHER = (
@@ -39,7 +42,8 @@ _ROUGHLY = (
 _MORE_OR_LESS = _any(
     "reductions? decreases? increases? improvements? gains? drops? savings? speed_?ups? "
     "overhead degradation boost lower higher faster slower better worse less more fewer smaller "
-    "larger greater"
+    "larger greater "
+    "longer shorter sooner earlier below above extra additional of_(?:the_)?baseline"
 )
 _CHANGE_NOUN = _any(
     "reductions? decreases? increases? improvements? gains? drops? savings? speed_?ups? "
