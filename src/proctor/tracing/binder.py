@@ -3,9 +3,7 @@
 A value found somewhere proves little, so each match is held against what the context names.
 """
 
-import math
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +35,6 @@ from proctor.tracing.words import ENDS, LOWER_IS_BETTER, MEASURES, SPREADS, stem
 
 BEST = 16  # matches that are looked at closely
 FAR_BEHIND = 0.75
-FAR = 4  # a value that is off by more than this many times is some other quantity
 POOL = 20_000
 LIKELY = 0.1
 """From this chance on, a match that the context does not back is taken for a coincidence."""
@@ -50,7 +47,6 @@ _STAT_WORDS = {
     SE0: {"se", "standard"},
 }
 _BEST = {"best", "max", "maximum", "min", "minimum", "peak", "highest", "lowest"}
-_ONE_OF_MANY = r"(?i)best|worst|peak|max|min|seed|fold|epoch|step|rang|between"
 _METRIC_COLUMNS = {"metric", "measure", "statistic", "key", "quantity", "variable", "tag"}
 
 
@@ -216,7 +212,7 @@ class Binder:
         )
         return defence.matched < mention.matched or (exact and defence.matched == mention.matched)
 
-    def _other_metric(self, fact: int, context: Context) -> bool:
+    def other_metric(self, fact: int, context: Context) -> bool:
         """The context names a metric, and nothing of this fact's."""
         metrics = [segment for segment in self.facts.path(fact) if self.is_metric(segment)]
         if metrics and context.metrics and not context.end:
@@ -266,7 +262,7 @@ class Binder:
     def _coincidence(self, number: Printed, fact: int, context: Context, chance: float) -> bool:
         """A match that is easy to come by, with a kind of fact that the context never asked for."""
         repeated = fact in self.printed and not context.metrics
-        if chance > LIKELY / 4 and not repeated and self._other_metric(fact, context):
+        if chance > LIKELY / 4 and not repeated and self.other_metric(fact, context):
             return True
         if chance <= LIKELY or fact in self.printed:
             return False
@@ -311,7 +307,7 @@ class Binder:
         """
         if self._pooled[self.facts.record[fact]] and not AVERAGED & context.stems:
             return False
-        if context.metrics and self._other_metric(fact, context):
+        if context.metrics and self.other_metric(fact, context):
             return False
 
         def named(segment: int) -> bool:
@@ -333,7 +329,7 @@ class Binder:
         measure_known = (
             by_value
             or any(map(named, metrics))
-            or (alone and not self._other_metric(fact, context))
+            or (alone and not self.other_metric(fact, context))
             or not metrics
         )
         return (
@@ -342,30 +338,9 @@ class Binder:
             and not any(map(open_choice, self.facts.choices(fact)))
         )
 
-    def pointed_at(self, context: Context) -> Integers:
-        """The facts that the context names best, whatever their value."""
-        facts = self.facts.holding(
-            [s for s, mention in context.named.items() if mention.cover >= 0.5]
-        )
-        scores = self.rank(facts, context)
-        return (
-            np.unique(facts[scores > scores.max() - 0.015])
-            if len(facts) and scores.max() > 0
-            else facts[:0]
-        )
-
     def trace(self, number: Printed, status: Status, fact: int, scale: float) -> Trace:
         return Trace(
             number, status, fact, self.facts.source(fact), float(self.facts.value[fact]) * scale
-        )
-
-    def scale_for(self, number: Printed, fact: int, context: Context) -> float:
-        value = abs(float(self.facts.value[fact]))
-        if not value or not number.value:
-            return 1.0
-        return min(
-            self.scales(number, fact, context) or [1.0],
-            key=lambda scale: abs(math.log(value * abs(scale) / abs(number.value))),
         )
 
     def accept(
@@ -385,108 +360,3 @@ class Binder:
         trace.twins = [match.fact for match in standing]
         trace.chance = None if bound else self.chance(number, context.scales)
         return trace
-
-    def near_miss(self, matched: Trace, context: Context, known: Collection[int]) -> Trace | None:
-        """A slip in the last digit of a reported value is likelier than a value out of the blue."""
-        number, fact = matched.number, matched.fact
-
-        def of_named_metric(fact: int) -> bool:
-            return any(
-                self.is_metric(s) and context.weights.get(s, 0) > 0.6 for s in self.facts.path(fact)
-            )
-
-        if (
-            fact is None
-            or fact in known
-            or number.digits < 3
-            or (of_named_metric(fact) and not self.is_single(fact))
-        ):
-            return None
-        if (
-            self.is_single(fact)
-            and context.picked
-            and of_named_metric(fact)
-            and re.search(_ONE_OF_MANY, number.before() + number.after(30))
-        ):
-            return None
-        for scale in context.scales:
-            ends = sorted((number.value + side * 3.5 * number.unit) / scale for side in (-1, 1))
-            for other in self.facts.between(*ends)[:200].tolist():
-                meant = other in known or self.tied(other, context)
-                if (
-                    meant
-                    and self.facts.stat[other] <= MEAN
-                    and of_named_metric(other)
-                    and self.rival(other, context) is None
-                ):
-                    fits = number.fits(float(self.facts.value[other]) * scale)
-                    return None if fits else self.trace(number, "mismatch", other, scale)
-        return None
-
-    def refute(self, number: Printed, fallen: list[Match], context: Context) -> Trace:
-        """A mismatch where the context leads to one value; otherwise unsupported."""
-        pointed = self.pointed_at(context)
-        for fact, found_at in self._alternatives(fallen, pointed, context):
-            scale = self.scale_for(number, fact, context)
-            right = float(self.facts.value[fact]) * scale
-            alike = found_at is not None or abs(right - number.value) <= FAR * max(
-                min(abs(right), abs(number.value)), 10 * number.unit
-            )
-            if alike and not number.fits(right) and self.scales(number, fact, context):
-                trace = self.trace(number, "mismatch", fact, scale)
-                trace.why = (
-                    f"it is the value at {self.facts.source(found_at)}"
-                    if found_at is not None
-                    else ""
-                )
-                return trace
-        trace = Trace(number, "unsupported", nearest=self.nearest(number, pointed, context))
-        if fallen:
-            trace.why = "the same value is recorded, but not for what the text names"
-        return trace
-
-    def _alternatives(
-        self, fallen: list[Match], pointed: Integers, context: Context
-    ) -> Iterator[tuple[int, int | None]]:
-        rivals = [
-            (rival, m.fact) for m in fallen if (rival := self.rival(m.fact, context)) is not None
-        ]
-        if context.end:  # the value in its middle is never what an end should have been
-            pointed = pointed[np.isin(self.facts.key[pointed], self.ends[context.end])]
-        if 0 < len(pointed) <= BEST and not context.tolerated:
-            tied = [int(fact) for fact in pointed if self.tied(int(fact), context)]
-            if tied and np.allclose(
-                self.facts.value[tied], self.facts.value[tied[0]], rtol=1e-9, atol=0
-            ):
-                yield tied[0], next((fact for rival, fact in rivals if rival in tied), None)
-        yield from (
-            pair
-            for pair in rivals
-            if not self._other_metric(pair[0], context)
-            and self.tied(pair[0], context, by_value=True)
-        )
-
-    def nearest(
-        self, number: Printed, pointed: Integers, context: Context
-    ) -> list[tuple[str, float]]:
-        options = []
-        for scale in context.scales:
-            around = self.facts.around(number.value / scale, 60)
-            facts = pointed if len(pointed) else around[self.facts.stat[around] <= MEAN]
-            distances = np.abs(self.facts.value[facts] * scale - number.value)
-            near = [
-                i
-                for i in np.argsort(distances)[:6]
-                if distances[i] <= max(abs(number.value), 10 * number.unit) / 2
-            ]
-            options += [
-                (distances[i], int(facts[i]), scale)
-                for i in near
-                if scale in self.scales(number, int(facts[i]), context)
-            ]
-        values = {
-            round(float(self.facts.value[f]) * s, 12): f
-            for _, f, s in sorted(options, reverse=True)
-        }
-        closest = sorted(values, key=lambda value: abs(value - number.value))[:3]
-        return [(self.facts.source(values[value]), value) for value in closest]

@@ -97,9 +97,10 @@ def across_runs(
     printed = {segment for fact in list(reported)[:2000] for segment in facts.path(fact)}
     options: list[tuple[float, float, Operation, int, int]] = []
     wrong_way: list[tuple[float, float, Operation, int, int]] = []
+    named = [m for m in subjects if m not in metrics and m.cover == 1]
     for old, new in _comparable(binder, _pool(binder, metrics, context, reported)):
         both = {*facts.path(old), *facts.path(new)}
-        if not _agrees(binder, both, [m for m in subjects if m not in metrics and m.cover == 1]):
+        if not _agrees(binder, both, named):
             continue
         backwards = claim.references & (both - set(facts.path(old))) and not claim.references & (
             both - set(facts.path(new))

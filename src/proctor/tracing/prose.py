@@ -8,6 +8,7 @@ from proctor.tracing.computed import from_neighbours, from_tables, mean_of_cells
 from proctor.tracing.context import Context
 from proctor.tracing.model import FLAGGED, SOUND, Trace
 from proctor.tracing.prose_changes import trace_change
+from proctor.tracing.refute import near_miss, refute
 from proctor.tracing.sentence import Sentence
 from proctor.tracing.sentence_context import context_of
 
@@ -70,12 +71,12 @@ def _value(sentence: Sentence, number: Printed, context: Context, *, certain: bo
     if computed := from_neighbours(sentence, number, context):
         return computed
     if trace:
-        return sentence.binder.near_miss(trace, context, sentence.paper.reported) or trace
+        return near_miss(sentence.binder, trace, context, sentence.paper.reported) or trace
     if computed := mean_of_cells(sentence, number, context) or from_tables(
         sentence, number, context
     ):
         return computed
-    refuted = sentence.binder.refute(number, fallen, context)
+    refuted = refute(sentence.binder, number, fallen, context)
     if refuted.status == "unsupported" and (total := sum_of_neighbours(sentence, number)):
         return total
     if (

@@ -14,6 +14,7 @@ from proctor.tracing.grid import Entry
 from proctor.tracing.labels import Labels
 from proctor.tracing.model import FLAGGED, SOUND, Trace
 from proctor.tracing.paper import Paper
+from proctor.tracing.refute import refute
 from proctor.tracing.roles import is_no_claim
 from proctor.tracing.structure import Structure
 from proctor.tracing.table_formulas import Lines
@@ -160,7 +161,7 @@ class _Tracer:
                     trace.why += f", and it is the value at {binder.facts.source(chosen.fact)}"
                 return trace
         if not chosen:
-            return binder.refute(number, fallen, context)
+            return refute(binder, number, fallen, context)
         trace = binder.accept(number, [chosen, *standing], context, set())
         if (
             trace.status == "matched"
@@ -187,7 +188,7 @@ class _Tracer:
                         entry.number, "unsupported", nearest=[(trace.source, trace.expected or 0)]
                     )
                 if trace.status == "matched" and (trace.chance or 0) > LIKELY:
-                    refuted = self.binder.refute(entry.number, [], contexts[entry])
+                    refuted = refute(self.binder, entry.number, [], contexts[entry])
                     if adrift or (
                         refuted.status == "mismatch" and not self.labels.has_unknown_word(entry)
                     ):
