@@ -10,7 +10,9 @@ from proctor.contract.brief import Brief
 from proctor.contract.gates import Gates
 from proctor.contract.graph import Graph
 from proctor.contract.providers import Assignment, Providers
+from proctor.files.documents import read_document
 from proctor.ledger.events import EVENT
+from proctor.research import documents
 
 ROOT = Path(__file__).resolve().parents[1]
 MODELS = {
@@ -20,6 +22,19 @@ MODELS = {
     "providers": Providers,
     "assignment": Assignment,
 }
+DOCUMENTS = {
+    "sources": (documents.Sources, "sources.yaml"),
+    "evidence": (documents.Matrix, "evidence.yaml"),
+    "hypotheses": (documents.Hypotheses, "hypotheses.yaml"),
+    "design": (documents.Design, "design.yaml"),
+    "protocol": (documents.Protocol, "protocol.json"),
+    "reproduction": (documents.Reproduction, "analysis/reproduction.json"),
+    "estimates": (documents.Estimates, "analysis/estimates.json"),
+    "verification": (documents.Verification, "verification.yaml"),
+    "figures": (documents.Figures, "figures.yaml"),
+    "claims": (documents.Claims, "claims.yaml"),
+}
+"""Each with the file of the example study whose first item is the schema's example."""
 
 
 def command_reference() -> str:
@@ -37,6 +52,18 @@ def command_reference() -> str:
 def generated() -> dict[str, str]:
     schemas = {name: model.model_json_schema() for name, model in MODELS.items()}
     schemas["event"] = EVENT.json_schema()
+    examples = {}
+    for name, (model, example) in DOCUMENTS.items():
+        examples[name] = (
+            read_document(ROOT / "example-run" / example, example).value
+            if (ROOT / "example-run").exists()
+            else {}
+        )
+        short = {
+            key: value[:1] if isinstance(value, list) else value
+            for key, value in examples[name].items()
+        }
+        schemas[name] = model.model_json_schema() | {"examples": [short]}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     files = {
         f"schemas/{n}.schema.json": json.dumps(dialect | s, indent=2) + "\n"

@@ -101,6 +101,9 @@ class Folder:
     def check(self, *argv):
         return self("check", "--format", "json", *argv)
 
+    def next(self):
+        return self("status", "--format", "json").expect(0).json["next"]["command"]
+
     def write(self, name, content):
         path = self / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -220,6 +223,3 @@ class Study(Folder):
     def rewrite(self, text):
         self.script("write", f"write('paper.md', {text!r})")
         return self("next", "--execute")
-
-    def next(self):
-        return self("status", "--format", "json").expect(0).json["next"]["command"]

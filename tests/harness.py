@@ -5,6 +5,7 @@ The child is forked from the test process, which saves an interpreter start for 
 """
 
 import errno
+import gc
 import importlib
 import json
 import os
@@ -29,7 +30,7 @@ REPO = Path(__file__).resolve().parents[1]
 for module in pkgutil.walk_packages(proctor.__path__, "proctor."):
     if module.name != "proctor.__main__":
         importlib.import_module(module.name)
-for library in ("jsonschema", "jsonschema_rs", "pathspec", "platformdirs"):
+for library in ("jsonschema", "jsonschema_rs", "pathspec", "platformdirs", "scipy.special"):
     importlib.import_module(library)
 for model in (*Model.__subclasses__(), *Part.__subclasses__(), *Event.__subclasses__()):
     model.model_rebuild()
@@ -107,6 +108,7 @@ class Process:
     @staticmethod
     def _child(cwd, argv, streams, env, installed, fault):
         code = 99
+        gc.freeze()  # or the collector would copy every page that it shares with the parent
         try:
             for number, stream in enumerate(streams):
                 os.dup2(stream, number)

@@ -47,7 +47,7 @@ def test_from_init_to_release_with_a_revision_and_a_spent_budget(tmp_path):
             env={"NO_COLOR": "1"},
         )
 
-    proctor("init", answers="Is the median better under heavy tails?\nAda\n\ny\n").expect(0)
+    proctor("init", answers="Is the median better under heavy tails?\nAda\n\n\ny\n").expect(0)
     study.staff()
     study.script("plan", f"write('plan.yaml', {PLAN!r})")
     study.script("implement", f"write('code/run.py', {EXPERIMENT!r})")

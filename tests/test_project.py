@@ -100,4 +100,4 @@ def test_the_wheel_works_outside_the_checkout(folder, tmp_path):
     folder.write("study.yaml", "question: Q\nresponsible: Ada\n")
     folder("init", installed=True, env={"PYTHONPATH": str(tmp_path / "site")}).expect(0)
     assert folder.read("roles/reviewer.md") == "From the wheel."
-    assert folder.read("graph.yaml") == (REPO / "graph.yaml").read_text()
+    assert folder.read("graph.yaml") == (REPO / "workflows/lean/graph.yaml").read_text()

@@ -8,7 +8,7 @@ from harness import run
 
 
 def test_the_wizard_previews_and_then_writes(folder):
-    answers = "\nDoes ridge: beat OLS?\n\nlower error\n"
+    answers = "\nDoes ridge: beat OLS?\n\nlower error\n\n"
     for ending in ("n\n", "s\n", ""):
         folder("init", answers=answers + ending).expect(3, "graph.yaml", "nothing was")
         assert not list(folder.root.iterdir())

@@ -26,6 +26,7 @@ class Request:
     reopen: str | None = None
     budget: int | None = None
     keep: str | None = None
+    repair: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def results_exist(study: Study) -> bool:
         *(contract.feeding(g) for g, gate in contract.gates.items() if gate.freezes)
     )
     plans -= {contract.producer.get(name) for name, spec in contract.artifacts.items() if spec.rows}
-    runs = [name for name, unit in contract.units.items() if unit.run]
+    runs = [name for name, unit in contract.units.items() if unit.command]
     plans.update(
         *(
             contract.upstream(node, "unit")
@@ -86,6 +87,8 @@ def results_exist(study: Study) -> bool:
 
 def _propose(study: Study, request: Request, actor: Actor) -> _Proposal:
     event = Amended(by=actor.name, reason=request.reason, after_results=results_exist(study))
+    if request.repair:
+        return _repair(study, event)
     if request.reopen:
         return _reopen(study, request.reopen, request.budget, event)
     return _keep(study, request.keep, event) if request.keep else _accept(study, event)
@@ -109,6 +112,30 @@ def _accept(study: Study, event: Amended) -> _Proposal:
     if again := [g for g in again if verdict.gates[g].history.ruling]:
         effects.append(f"These gates must be decided again: {listed(again)}.")
     return _Proposal(event.model_copy(update=changes), diff, effects)
+
+
+def _repair(study: Study, event: Amended) -> _Proposal:
+    """A fixed bug is no new analysis, but only a person can say which of the two a change was."""
+    refuse(study.obstacles.writing())
+    frozen = {
+        name: d for name in study.history.frozen if (d := study.verdict.artifacts[name].digest)
+    }
+    repairs, diff = {}, list[str]()
+    for name, unit in study.verdict.units.items():
+        records = study.history.records.get(name, [])
+        if (
+            study.contract.units[name].run
+            and records
+            and (len(records) > 1 or unit.outdated or study.history.amendments)
+        ):
+            repairs[name] = frozen | unit.inputs
+            diff += inputs_diff(study, records[0].inputs)
+    if not repairs:
+        raise UsageError(
+            "nothing has changed since the first results, so there is no repair to declare"
+        )
+    effects = ["You declare that this only repaired a fault, and was not chosen for its result."]
+    return _Proposal(event.model_copy(update={"repairs": repairs}), diff, effects)
 
 
 def _retired(study: Study) -> list[str]:

@@ -1,18 +1,19 @@
 """The bracket around every process: `started` before it, and one event for how it ended."""
 
+import platform
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from proctor.actions.session import refuse, writing
 from proctor.errors import ProctorError, UsageError
-from proctor.files import atomic
+from proctor.files import atomic, git
 from proctor.files.displace import Displacer
 from proctor.files.layout import LEDGER, LOGS
 from proctor.findings import Finding, errors
 from proctor.ledger.append import append, appended_here
 from proctor.ledger.committed import compare_with_git
-from proctor.ledger.events import Decided, Recorded, Rejected, Run, Started
+from proctor.ledger.events import Decided, Recorded, Rejected, Reproduced, Run, Started
 from proctor.ledger.lock import locked
 from proctor.ledger.read import file_names, parse_event, read_ledger
 from proctor.runner import process
@@ -30,6 +31,8 @@ class Call:
     prompt: str | None
     timeout: float | None
     venv: Path | None = None
+    may_fail: bool = False
+    """An exit code other than 0 is a result, and no reason to reject the attempt."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,14 @@ class Interrupted(ProctorError):
     exit_code = 130
 
 
+def begin(study: Study, started: Started) -> Started:
+    """Append `started`, with where it runs. The caller holds the lock."""
+    commit, dirty = git.position(study.root)
+    machine = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    where = {"platform": machine, "commit": commit, "dirty": dirty}
+    return append(study.root, study.ledger, started.model_copy(update=where))
+
+
 def govern(
     study: Study,
     call: Call,
@@ -50,8 +61,8 @@ def govern(
     *,
     obstacle: Callable[[Study], ProctorError | None],
     inspect: Callable[[Path], list[Finding]],
-    accept: Callable[[Study, Run], Recorded | Decided | list[Finding]],
-) -> Recorded | Decided | Rejected:
+    accept: Callable[[Study, Run], Recorded | Decided | Reproduced | list[Finding]],
+) -> Recorded | Decided | Reproduced | Rejected:
     """`inspect` looks at what the process left. `accept` runs under the lock, if nothing failed."""
     root, variables = study.root, process.environment(call.venv)
     program = process.find_program(call.started.argv[0], space.path, variables)
@@ -59,7 +70,7 @@ def govern(
     with writing(study) as now:
         refuse(obstacle(now))
         prompt = now.objects.put(call.prompt.encode(errors="replace")) if call.prompt else None
-        started = append(root, now.ledger, call.started.model_copy(update={"prompt": prompt}))
+        started = begin(now, call.started.model_copy(update={"prompt": prompt}))
         before = {name: (root / LEDGER / name).read_bytes() for name in now.ledger.names}
     logs = root / LOGS / started.id
     logs.mkdir(parents=True)
@@ -74,6 +85,8 @@ def govern(
     )
     run = Run(attempt=started.id, exit_code=ending.exit_code, seconds=ending.seconds)
     failed = list(_ending_findings(ending, started, logs))
+    if call.may_fail and ending.how == "exited" and (ending.exit_code or 0) >= 0:  # not a signal
+        failed = []
     findings = [*failed, *space.edited_inputs()] if failed else inspect(logs)
 
     with locked(root, wait=END_WAIT):

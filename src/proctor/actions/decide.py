@@ -86,6 +86,7 @@ def decide(
 
 def _present(study: Study, name: str, person: Person, caveats: list[Finding]) -> None:
     gate, verdict = study.contract.gates[name], study.verdict.gates[name]
+    person.tell([study.brief.notice] if study.brief and study.brief.notice else [])
     person.heading(f"Gate {name}")
     person.tell(filter(None, [gate.description]))
     person.tell(

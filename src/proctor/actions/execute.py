@@ -1,28 +1,31 @@
 """`next --execute`: one unit, by its provider or its command."""
 
+import json
 import shlex
 import shutil
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from proctor.actions.attempt import Call, Watch, govern
+from proctor.actions.attempt import Watch, begin, govern
+from proctor.actions.builtin import carry_out
+from proctor.actions.calls import plan_call
 from proctor.actions.revise import close_spent_budgets
 from proctor.actions.seal import earlier_models, thawed
-from proctor.actions.session import Actor, refuse
+from proctor.actions.session import Actor, refuse, writing
 from proctor.actions.store import install, pin
-from proctor.errors import NotYet, ProctorError, UsageError
+from proctor.errors import NotYet, ProctorError, Refused, Unreadable, UsageError
 from proctor.files.displace import Displacer
 from proctor.files.layout import LOGS
 from proctor.findings import Finding, errors
-from proctor.ledger.events import Producer, Recorded, Rejected, Run, Started
+from proctor.ledger.append import append
+from proctor.ledger.events import Recorded, Rejected, Run, Started
 from proctor.ledger.lock import locked
-from proctor.runner.prompts import unit_prompt
 from proctor.runner.workspace import Workspace, workspace
 from proctor.study.evidence import Artifacts
 from proctor.study.study import Study
 from proctor.verdict.next_step import first_runnable
-from proctor.verdict.separation import as_producer
 
 
 def choose_unit(study: Study) -> str:
@@ -33,31 +36,6 @@ def choose_unit(study: Study) -> str:
         return name
     raise NotYet(
         f"no unit is due; the next step is `proctor {shlex.join(study.verdict.next.argv)}`"
-    )
-
-
-def prompt_for(study: Study, name: str, *, by_hand: bool = False) -> str:
-    outputs = study.contract.units[name].produces
-    previous = [output for output in outputs if study.evidence.files(output)]
-    findings = study.verdict.units[name].to_repair
-    return unit_prompt(study.contract, name, previous, findings, by_hand=by_hand)
-
-
-def plan_call(study: Study, name: str, actor: Actor, reason: str | None = None) -> Call:
-    unit, inputs = study.contract.units[name], study.verdict.units[name].inputs
-    agent = study.contract.staff.agent(unit.role) if unit.role else None
-    started = Started(
-        by=actor.name,
-        unit=name,
-        argv=agent.argv if agent else unit.run or (),
-        inputs=inputs,
-        producer=as_producer(agent) if agent else Producer(kind="command"),
-        reason=reason,
-    )
-    if not agent:
-        return Call(started, None, unit.timeout, venv=study.root / ".venv")
-    return Call(
-        started, prompt_for(study, name), unit.timeout or study.contract.limits.provider_timeout
     )
 
 
@@ -78,19 +56,53 @@ def execute(
         locked(study.root, f"unit-{name}", wait=0),
         workspace(study.root, study.contract, study.evidence.hasher) as space,
     ):
-        for need in unit.needs:
+        for need in () if unit.use else unit.needs:
             space.add_input(need, study.evidence.scan(need))
         for output in unit.produces:
             space.add_output(output, study.evidence.scan(output) if unit.role else None)
         made = _Outputs(study, name, space, call.started, Displacer(study.root))
-        ended = govern(
-            study, call, space, watch, obstacle=obstacle, inspect=made.inspect, accept=made.accept
-        )
+        if unit.use:
+            ended: object = _built_in(study, made, actor, watch)
+        else:
+            ended = govern(
+                study,
+                call,
+                space,
+                watch,
+                obstacle=obstacle,
+                inspect=made.inspect,
+                accept=made.accept,
+            )
         if isinstance(ended, Rejected):
             made.set_aside(study.root / LOGS / ended.run.attempt / "outputs")
     assert isinstance(ended, Recorded | Rejected)
     close_spent_budgets(study, actor)
     return ended, made.displacer.moved
+
+
+def _built_in(study: Study, made: "_Outputs", actor: Actor, watch: Watch) -> Recorded | Rejected:
+    """No process starts, but the attempt and its output are recorded as any other's."""
+    assert made.spec.use
+    began, findings = time.monotonic(), list[Finding]()
+    with writing(study) as now:
+        started = begin(now, made.started)
+    try:
+        document = carry_out(study, made.spec.use, actor, watch)
+        path = made.space.path / study.contract.artifacts[made.spec.produces[0]].where
+        path.write_bytes(f"{json.dumps(document, indent=2)}\n".encode())
+        findings = made.inspect(path)
+    except (Refused, Unreadable) as error:
+        findings = [*error.findings] or [Finding("process-failed", error.message, error.fix)]
+    run = Run(attempt=started.id, seconds=round(time.monotonic() - began, 2))
+    with writing(study.reread()) as now:
+        refuse(now.obstacles.writing())
+        result = findings or made.accept(now, run)
+        ended = (
+            Rejected(by=actor.name, run=run, findings=tuple(result))
+            if isinstance(result, list)
+            else result
+        )
+        return append(now.root, now.ledger, ended)
 
 
 @dataclass
@@ -164,7 +176,7 @@ class _Outputs:
             outputs=outputs,
             inputs=self.started.inputs,
             producers=tuple(dict.fromkeys((*inherited, self.started.producer))),
-            command=unit.run,
+            command=unit.command,
             run=run,
             reason=self.started.reason,
             freezes=thawed(now, outputs),

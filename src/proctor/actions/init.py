@@ -67,7 +67,14 @@ def read_brief_file(path: Path) -> bytes:
 
 def with_packaged(root: Path, generated: dict[str, bytes]) -> Source:
     """The folder's own rules files, then generated ones, then those that proctor ships."""
-    own, shipped = in_folder(root), in_folder(layout.packaged())
+    own, brief = in_folder(root), generated.get(BRIEF) or in_folder(root)(BRIEF)
+    workflow = layout.WORKFLOWS[
+        parse(Brief, parse_document(brief, BRIEF)).workflow if brief else "lean"
+    ]
+
+    def shipped(name: str) -> bytes | None:
+        return in_folder(layout.packaged() / (workflow if name in (GRAPH, GATES) else "."))(name)
+
     has_workflow = GRAPH in generated or any(
         own(n) not in (None, shipped(n)) for n in (GRAPH, GATES)
     )

@@ -12,7 +12,16 @@ from proctor.study.study import Study
 
 def known_caveats(study: Study) -> list[Finding]:
     """What whoever decides should know, though it fails nothing."""
-    return [finding for finding in study.verdict.findings if finding.severity != "error"]
+    reviews = [
+        Finding(
+            "separation",
+            f"the review of `{gate.id}` has the separation `{gate.separation}`",
+            severity="note",
+        )
+        for gate in study.verdict.gates.values()
+        if gate.separation
+    ]
+    return [*(f for f in study.verdict.findings if f.severity != "error"), *reviews]
 
 
 def ruling(

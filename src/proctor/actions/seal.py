@@ -12,8 +12,8 @@ from proctor.study.study import Study
 def seal(study: Study, unit: str, actor: Actor, reason: str | None) -> Recorded:
     with writing(study) as study:
         refuse(study.obstacles.seal(unit))
-        if is_carry(study, unit) and not actor.at_terminal:
-            message = f"the inputs of `{unit}` changed and an output did not: this is a carry"
+        if (carried := carried_output(study, unit)) and not actor.at_terminal:
+            message = f"the inputs of `{unit}` changed and `{carried}` did not: this is a carry"
             fix = "Redo the work, or have a person seal it at a terminal. A carry stays listed."
             raise UsageError(message, fix)
         if study.verdict.units[unit].record and not reason:
@@ -26,8 +26,8 @@ def seal(study: Study, unit: str, actor: Actor, reason: str | None) -> Recorded:
     return event
 
 
-def is_carry(study: Study, unit: str) -> bool:
-    """One of these outputs was recorded before, and only ever from other inputs."""
+def carried_output(study: Study, unit: str) -> str | None:
+    """An output that was recorded before, and only ever from other inputs."""
     inputs = study.verdict.units[unit].inputs
     for name in study.contract.units[unit].produces:
         digest = study.verdict.artifacts[name].digest
@@ -35,8 +35,8 @@ def is_carry(study: Study, unit: str) -> bool:
             r.inputs for r in study.history.records.get(unit, ()) if r.digests.get(name) == digest
         ]
         if made_from and inputs not in made_from and not study.contract.artifacts[name].live:
-            return True
-    return False
+            return name
+    return None
 
 
 def earlier_models(study: Study, unit: str) -> list[Producer]:
@@ -66,7 +66,7 @@ def record(study: Study, unit: str, actor: Actor, reason: str | None = None) -> 
         inputs=verdict.inputs,
         producers=(*earlier_models(study, unit), actor.producer),
         reason=reason,
-        carry=is_carry(study, unit),
+        carry=bool(carried_output(study, unit)),
         freezes=thawed(study, outputs),
     )
     return append(study.root, study.ledger, event)

@@ -3,11 +3,20 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
+from proctor.contract.brief import Brief, Ceiling
+from proctor.contract.contract import Contract
 from proctor.contract.gates import CheckOptions
+from proctor.files.digest import Content
 from proctor.files.documents import Document
 from proctor.findings import Finding
+from proctor.history.history import History
+from proctor.ledger.events import Pin
+
+Resolution = Literal["registered", "unregistered", "unreachable"]
+UNAVAILABLE = "source-unavailable"
+"""A finding with this code makes its gate `unavailable`."""
 
 
 class Evidence(Protocol):
@@ -16,6 +25,26 @@ class Evidence(Protocol):
     @property
     def root(self) -> Path:
         """The folder from which files are named."""
+
+    @property
+    def contract(self) -> Contract: ...
+
+    @property
+    def history(self) -> History: ...
+
+    @property
+    def brief(self) -> Brief | None: ...
+
+    def content(self, artifact: str) -> Content:
+        """The digest of each of its files."""
+
+    def digest(self, artifact: str) -> str: ...
+
+    def recorded(self, pin: Pin) -> Content | None:
+        """The files of a recorded version."""
+
+    def resolve_doi(self, doi: str) -> Resolution | None:
+        """None unless the user asked for the network to be used."""
 
     def files(self, artifact: str) -> Mapping[str, str]:
         """Each file's name in the study, and the path that opens it."""
@@ -28,3 +57,4 @@ class Evidence(Protocol):
 class Check:
     options: type[CheckOptions]
     run: Callable[[Any, Evidence], Iterable[Finding]]
+    ceiling: Callable[[Any, Evidence], Ceiling] | None = None

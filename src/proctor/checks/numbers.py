@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from pydantic import Field
 
 from proctor.checks.base import Check, Evidence
+from proctor.checks.reading import manuscripts
 from proctor.contract.base import Name, Names, Text
 from proctor.contract.gates import CheckOptions
 from proctor.errors import Unreadable, UsageError
 from proctor.files.layout import GATES
 from proctor.findings import Finding, counted, listed
+from proctor.tracing.report import Audit
 
 
 class Options(CheckOptions):
@@ -23,27 +25,25 @@ class Options(CheckOptions):
         return [self.manuscript, *self.results]
 
 
-def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
-    from proctor.manuscript.read import main_files, read_manuscript
+def audits(options: Options, evidence: Evidence) -> Iterator[Audit]:
     from proctor.tracing.audit import audit
     from proctor.tracing.results import Results
 
-    own = evidence.files(options.manuscript)
-    mains = [name for name in own if name == options.file or name.endswith(f"/{options.file}")]
-    mains = mains if options.file else main_files(own, evidence.root)
-    if not mains:
-        fix = "Give it a Markdown, Quarto or LaTeX file, or name one with `file:`."
-        raise Unreadable(next(iter(own), GATES), f"`{options.manuscript}` holds no manuscript", fix)
     results = Results(
         {n: p for artifact in options.results for n, p in evidence.files(artifact).items()}
     )
-    for name in mains:
-        manuscript = read_manuscript(evidence.root / name, evidence.root, confined=True)
+    for manuscript in manuscripts(evidence, options.manuscript, options.file):
         try:
-            report = audit(manuscript, results, options.aliases, strict=options.strict)
+            yield audit(manuscript, results, options.aliases, strict=options.strict)
         except UsageError as error:
-            yield Finding("invalid-value", error.message, "Correct it under `aliases:`.", file=name)
-            return
+            raise Unreadable(
+                GATES, error.message, "Correct it under `aliases:`.", None, "invalid-value"
+            ) from None
+
+
+def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
+    name = next(iter(evidence.files(options.manuscript)))
+    for report in audits(options, evidence):
         yield from report.findings
         matched = [number for number in report.numbers if number.status == "matched"]
         if matched and not options.strict:

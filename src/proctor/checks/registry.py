@@ -8,10 +8,11 @@ from proctor.checks.base import Check
 from proctor.contract.gates import CheckOptions
 from proctor.errors import UsageError
 
-BUILT_IN = {
-    "assert": "proctor.checks.assertion:CHECK",
-    "numbers": "proctor.checks.numbers:CHECK",
-}
+_MODULES = (
+    "citations claims estimates figures grid links numbers protocol quotes reproduced sources"
+)
+BUILT_IN = {name: f"proctor.checks.{name}:CHECK" for name in _MODULES.split()}
+BUILT_IN["assert"] = "proctor.checks.assertion:CHECK"
 ENTRY_POINTS = "proctor.checks"
 
 

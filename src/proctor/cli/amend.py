@@ -30,6 +30,9 @@ def amend(
             autocompletion=completing("gates"),
         ),
     ] = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Declare the changes since the first results a repair.")
+    ] = False,
     directory: Directory = None,
 ) -> None:
     """Accept changed rules or a changed frozen artifact, on the record.
@@ -49,14 +52,12 @@ def amend(
 
     if not reason:
         raise UsageError("an amendment needs a reason", "Add --reason TEXT.")
-    if (reopen and keep) or (budget is not None and not reopen):
-        raise UsageError(
-            "--reopen and --keep are separate amendments, and --budget goes with --reopen"
-        )
+    if bool(reopen) + bool(keep) + repair > 1 or (budget is not None and not reopen):
+        raise UsageError("give one of --reopen, --keep and --repair; --budget goes with --reopen")
     who, study = actor(name, terminal_for="an amendment"), current_study()
     if gate := reopen or keep:
         known("gate", gate, study.contract.gates)
     event = action.amend(
-        study, action.Request(reason, reopen, budget, keep), who, PersonAtTerminal()
+        study, action.Request(reason, reopen, budget, keep, repair), who, PersonAtTerminal()
     )
     finish(context, study, describe(event, study.history))

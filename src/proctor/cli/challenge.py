@@ -20,6 +20,7 @@ def challenge(
     from proctor.contract.contract import known
 
     who, study = actor(name), current_study()
-    with running(study, gate=known("gate", gate, study.contract.gates)) as watch:
+    known("gate", gate, study.contract.gates)
+    with running(study) as watch:
         ended = review(study, gate, who, watch)
     report_attempt(context, study, ended)

@@ -30,6 +30,9 @@ def check(
     sha256: Annotated[
         bool, typer.Option("--sha256", help="Verify large files by SHA-256, not BLAKE3.")
     ] = False,
+    online: Annotated[
+        bool, typer.Option("--online", help="Also ask doi.org whether each DOI exists.")
+    ] = False,
     directory: Directory = None,
 ) -> None:
     """Verify the study, or one gate and all that it rests on.
@@ -51,7 +54,7 @@ def check(
         if static:
             _lint(output)
             return
-        study = current_study(sha256_only=sha256, since=since)
+        study = current_study(sha256_only=sha256, since=since, online=online)
         verdict = study.verdict
         if gate:
             verdict = narrowed(verdict, study.contract, known("gate", gate, study.contract.gates))

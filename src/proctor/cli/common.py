@@ -149,19 +149,22 @@ def hashing(*, sha256_only: bool = False) -> Iterator["Hasher"]:
     hasher.progress = lambda path, size: None
 
 
-def current_study(*, sha256_only: bool = False, since: str | None = None) -> "Study":
+def current_study(
+    *, sha256_only: bool = False, since: str | None = None, online: bool = False
+) -> "Study":
     from proctor.study.study import find_root, open_study
 
     with hashing(sha256_only=sha256_only) as hasher:
-        return open_study(find_root(Path.cwd()), hasher, since)
+        return open_study(find_root(Path.cwd()), hasher, since, online=online)
 
 
 def finish(context: typer.Context, study: "Study", said: str, gate: str | None = None) -> None:
     """Say what was done and what comes next. With `gate`, exit as that gate now stands."""
     from proctor.render.findings import show_findings
-    from proctor.render.verdict import show_next
+    from proctor.render.verdict import show_next, show_notice
 
     out, verdict = Terminal(), study.reread().verdict
+    show_notice(out, study.brief)
     out.line(
         said[:1].upper() + said[1:] if said.startswith(("the ", "failed ", "amendment")) else said
     )

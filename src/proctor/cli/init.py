@@ -45,6 +45,12 @@ def init(
             rich_help_panel=ADOPTING,
         ),
     ] = None,
+    rgraph: Annotated[
+        Path | None,
+        typer.Option(
+            "--from-rgraph", metavar="RUN", help="Convert an rgraph run, in an empty folder."
+        ),
+    ] = None,
     name: As = None,
     directory: Directory = None,
 ) -> None:
@@ -69,12 +75,19 @@ def init(
         )
     if not adopt and (paper or results or code):
         raise UsageError("--paper, --results and --code go with --adopt", "Add --adopt.")
-    if not (adopt or brief or (root / BRIEF).exists()):
+    if not (adopt or brief or rgraph or (root / BRIEF).exists()):
         root = next((folder for folder in root.parents if action.is_study(folder)), root)
     existed = action.is_study(root)
     if adopt and existed:
         raise UsageError("this folder is already a study", "See `proctor status`.")
-    if adopt and paper and results:
+    if rgraph and (adopt or brief):
+        raise UsageError("--from-rgraph goes with neither --from nor --adopt")
+    if rgraph:
+        from proctor.actions.from_rgraph import import_run
+
+        with hashing() as hasher:
+            created = import_run(root, rgraph, who, hasher)
+    elif adopt and paper and results:
         from proctor.actions.adopt import adopt as adopt_work
 
         with hashing() as hasher:
@@ -96,7 +109,7 @@ def init(
 def _wizard(root: Path, name: str) -> "Blueprint":
     from proctor.actions.init import blueprint
     from proctor.cli.person import PersonAtTerminal
-    from proctor.files.layout import BRIEF
+    from proctor.files.layout import BRIEF, WORKFLOWS
     from proctor.files.yaml_text import dump_yaml
 
     person, question = PersonAtTerminal(), ""
@@ -107,6 +120,12 @@ def _wizard(root: Path, name: str) -> "Blueprint":
     brief["responsible"] = person.ask(f"Who is responsible for it? [{name}]") or name
     if success := person.ask("What would count as success? (optional)"):
         brief["success_criteria"] = [success]
+    workflow = "?"
+    while workflow not in ("", *WORKFLOWS):
+        workflow = person.ask(
+            "Workflow: lean (4 units, 3 gates) or full (12 and 10)? [lean]"
+        ).lower()
+    brief["workflow"] = workflow or "lean"
     plan = blueprint(root, {BRIEF: dump_yaml(brief).encode()})
     person.heading(BRIEF)
     person.out.quoted(plan.files[BRIEF].decode().splitlines())

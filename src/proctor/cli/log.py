@@ -1,10 +1,12 @@
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from proctor.cli.common import Directory, Format, FormatOption
+from proctor.errors import UsageError
 from proctor.render.terminal import Terminal
 
 
@@ -27,11 +29,16 @@ def log(
     from proctor.render.as_json import dumps
     from proctor.render.events import describe, show_event, show_log
     from proctor.render.findings import show_findings
+    from proctor.render.verdict import show_notice
+    from proctor.study.evidence import read_brief
     from proctor.study.study import find_root
 
     root = find_root(Path.cwd())
     ledger = read_ledger(root)
     history = History(ledger.events.values())
+    with suppress(UsageError):
+        if output is Format.text:
+            show_notice(Terminal(), read_brief(root))
     chosen = [find_event(ledger, event)] if event else list(ledger.events.values())
     if output is Format.json:
         events = [{"id": e.id, "summary": describe(e, history), **e.model_dump()} for e in chosen]

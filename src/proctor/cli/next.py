@@ -51,26 +51,27 @@ def next_(
         _preview(study, unit, prefix(context))
         return
     unit = unit or action.choose_unit(study)
-    with running(study, unit=unit) as watch:
+    with running(study) as watch:
         ended, displaced = action.execute(study, unit, who, watch, again=again, reason=reason)
     report_attempt(context, study, ended, displaced)
 
 
 def _preview(study: "Study", unit: str | None, start: list[str]) -> None:
+    from proctor.actions.calls import plan_call, prompt_for
     from proctor.actions.challenge import plan_review
-    from proctor.actions.execute import plan_call, prompt_for
     from proctor.actions.session import Actor
     from proctor.findings import errors
     from proctor.render.findings import show_findings
     from proctor.render.preview import show_preview, warnings_before
-    from proctor.render.verdict import show_next
+    from proctor.render.verdict import show_next, show_notice
     from proctor.verdict.model import Step
 
     out, step, can, nobody = Terminal(), study.verdict.next, study.obstacles, Actor("", False)
+    show_notice(out, study.brief)
     agents, call, obstacle = study.contract.staff.agents, None, None
     if unit := unit or step.unit:
         spec, verdict = study.contract.units[unit], study.verdict.units[unit]
-        call = plan_call(study, unit, nobody) if spec.run or spec.role in agents else None
+        call = plan_call(study, unit, nobody) if spec.command or spec.role in agents else None
         prompt = call.prompt if call else prompt_for(study, unit, by_hand=True)
         show_preview(out, study, call, prompt, unit=unit)
         obstacle = can.execute(unit) if spec.kind != "hand" else None

@@ -9,7 +9,7 @@ import typer
 from proctor.actions.attempt import Call, Watch
 from proctor.cli.common import activity, finish, prefix
 from proctor.findings import listed
-from proctor.ledger.events import Decided, Recorded, Rejected
+from proctor.ledger.events import Decided, Recorded, Rejected, Reproduced
 from proctor.render.events import describe
 from proctor.render.findings import show_findings
 from proctor.render.preview import duration, warnings_before
@@ -20,16 +20,22 @@ from proctor.verdict.model import Step
 
 
 @contextmanager
-def running(study: Study, *, unit: str | None = None, gate: str | None = None) -> Iterator[Watch]:
-    out, what = Terminal(sys.stderr), f"`{unit}`" if unit else f"the review of `{gate}`"
+def running(study: Study) -> Iterator[Watch]:
+    out = Terminal(sys.stderr)
 
     def starting(call: Call) -> None:
         for warning in warnings_before(study, call):
             out.line(("warning", "bold yellow"), f": {warning}")
-        producer = call.started.producer
-        out.line(
-            (f"Running {what}{f' with {producer}' if producer.kind == 'model' else ''}", "dim")
+        unit, gate = call.started.unit, call.started.gate
+        producer, without = call.started.producer, call.started.without
+        how = (
+            f" with {producer}"
+            if producer.kind == "model"
+            else f" without `{without}`"
+            if without
+            else ""
         )
+        out.line((f"Running {f'`{unit}`' if unit else f'the review of `{gate}`'}{how}", "dim"))
 
     with activity() as update:
         yield Watch(
@@ -41,7 +47,7 @@ def running(study: Study, *, unit: str | None = None, gate: str | None = None) -
 def report_attempt(
     context: typer.Context,
     study: Study,
-    ended: Recorded | Decided | Rejected,
+    ended: Recorded | Decided | Rejected | Reproduced,
     displaced: Sequence[str] = (),
 ) -> None:
     out = Terminal()
@@ -52,4 +58,8 @@ def report_attempt(
         raise typer.Exit(1)
     if displaced:
         out.line(f"Moved aside: {listed(displaced)}")
+    if isinstance(ended, Reproduced):
+        show_findings(out, ended.findings)
     finish(context, study, describe(ended, study.history), getattr(ended, "gate", None))
+    if isinstance(ended, Reproduced) and ended.result not in ("same", "close", "needed"):
+        raise typer.Exit(1)

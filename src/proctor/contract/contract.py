@@ -97,6 +97,17 @@ class Contract:
                 wanted.extend(self.units[unit].needs)
         return units
 
+    def scripter(self, unit: str) -> str | None:
+        """The unit that made the script which this one's command runs."""
+        spec = self.units[unit]
+        scripts = (
+            n
+            for word in spec.run or ()
+            for n in spec.needs
+            if self.artifacts[n].selection.covers(word)
+        )
+        return self.producer.get(next(scripts, ""))
+
     def selection(self, artifact: str, root: Path) -> Selection:
         """A manuscript also holds the files that it includes, unless another artifact does."""
         named = self.artifacts[artifact].selection

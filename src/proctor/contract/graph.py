@@ -1,5 +1,6 @@
 """graph.yaml: artifacts, and the units that produce them."""
 
+import json
 import posixpath
 from functools import cached_property
 from typing import Annotated, Literal, Self
@@ -8,6 +9,7 @@ from unicodedata import normalize
 from pydantic import AfterValidator, Field, model_validator
 
 from proctor.contract.base import Argv, Duration, Model, Name, Names, Text, Texts
+from proctor.contract.builtins import Tolerance, Use
 from proctor.files.layout import BRIEF
 from proctor.files.walk import Selection
 
@@ -67,16 +69,28 @@ class Unit(Model):
     description: Text | None = Field(default=None, description="The task. Goes into prompts.")
     role: Name | None = Field(default=None, description="Done by one call to this role's provider.")
     run: Argv | None = Field(default=None, description="Done by this command, which proctor runs.")
+    use: Use | None = Field(default=None, description="Done by proctor itself.")
     timeout: Duration | None = None
+    tolerance: Tolerance = Tolerance()
+
+    @property
+    def command(self) -> tuple[str, ...] | None:
+        """What proctor does for a unit whose outputs nobody else may write."""
+        if not self.use:
+            return self.run
+        [(name, options)] = self.use.model_dump(exclude_defaults=True).items()
+        return "use", name, json.dumps(options, sort_keys=True)
 
     @property
     def kind(self) -> Literal["run", "role", "hand"]:
-        return "run" if self.run else "role" if self.role else "hand"
+        return "run" if self.command else "role" if self.role else "hand"
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
-        if self.role and self.run:
-            raise ValueError("a unit has `role` or `run`, not both")
+        if bool(self.role) + bool(self.run) + bool(self.use) > 1:
+            raise ValueError("a unit has only one of `role`, `run` and `use`")
+        if self.use and (len(self.produces) != 1 or not set(self.use.artifacts) <= set(self.needs)):
+            raise ValueError("a built-in unit produces one artifact, and needs those that it names")
         return self
 
 

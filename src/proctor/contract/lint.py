@@ -76,12 +76,13 @@ def _producers(contract: Contract) -> Iterator[Problem]:
             if first.setdefault(output, name) != name:
                 message = f"`{output}` has two producers: `{first[output]}` and `{name}`"
                 yield place, "two-producers", message, "Give each unit an artifact of its own."
-            if unit.run and artifact.live:
+            if unit.command and artifact.live:
                 message = f"`{output}` is live, so anyone could write what `{name}` must compute"
                 yield place, "invalid-value", message, "Remove `live: true`."
             if unit.kind != "hand" and any(map(leaves_folder, artifact.selection.patterns)):
                 message = f"`{name}` works in a workspace, and cannot write outside the study"
                 yield place, "path-escapes", message, f"Give `{output}` a path inside the study."
+        yield from _built_in(contract, name)
     readers = [(("units", name, "needs"), unit.needs) for name, unit in contract.units.items()]
     readers += [(("gates", n, "inputs"), tuple(contract.reads(n))) for n in contract.gates]
     for place, names in readers:
@@ -89,6 +90,18 @@ def _producers(contract: Contract) -> Iterator[Problem]:
             if name not in first and not contract.artifacts[name].live:
                 fix = f"Add a unit with `produces: [{name}]`. That alone makes a by-hand unit."
                 yield place, "no-producer", f"nothing produces `{name}`", fix
+
+
+def _built_in(contract: Contract, name: str) -> Iterator[Problem]:
+    unit, place = contract.units[name], ("units", name, "use")
+    patterns = contract.artifacts[unit.produces[0]].selection.patterns
+    if unit.use and (len(patterns) != 1 or not re.fullmatch(r"[^*?[]+\.json", patterns[0])):
+        yield place, "invalid-value", f"`{name}` writes one JSON file", "End its path in .json."
+    if unit.use and (options := unit.use.reproduce):
+        rerun = contract.units.get(contract.producer.get(options.results, ""))
+        if not rerun or not rerun.run or not set(options.without) <= set(rerun.needs):
+            fix = "`results` must come from a `run` unit, and `without` be among that unit's needs."
+            yield place, "invalid-value", f"`{name}` has nothing to run again", fix
 
 
 def _examples(artifact: Artifact) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from proctor.contract.base import ConfigError, parse, problem
 from proctor.contract.contract import CheckCall, Contract
 from proctor.contract.gates import CheckOptions, Gates
-from proctor.contract.graph import BRIEF_ARTIFACT, BRIEF_UNIT, STUDY, Graph
+from proctor.contract.graph import BRIEF_ARTIFACT, BRIEF_UNIT, STUDY, Graph, Unit
 from proctor.contract.lint import lint
 from proctor.errors import UsageError
 from proctor.files.documents import CONFIG_LIMIT, Document, parse_document, read_limited
@@ -49,7 +49,10 @@ def load_contract(source: Source, known: KnownChecks) -> Contract:
     prompts = {role: loader.read(role_file(role)) for role in sorted(roles)}
     contract = Contract(
         artifacts={STUDY: BRIEF_ARTIFACT, **graph.artifacts},
-        units={STUDY: BRIEF_UNIT, **graph.units},
+        units={
+            STUDY: BRIEF_UNIT,
+            **{name: _with_implied_needs(unit, graph) for name, unit in graph.units.items()},
+        },
         gates=gates.gates,
         limits=gates.limits,
         checks={name: loader.checks(name, gates, known) for name in gates.gates},
@@ -63,6 +66,19 @@ def load_contract(source: Source, known: KnownChecks) -> Contract:
         raise ConfigError(errors(findings))
     contract.warnings.extend(findings)
     return contract
+
+
+def _with_implied_needs(unit: Unit, graph: Graph) -> Unit:
+    """A report of a reproduction is of the run's inputs too, and goes stale with them."""
+    results = unit.use.reproduce.results if unit.use and unit.use.reproduce else None
+    implied = [
+        need for other in graph.units.values() if results in other.produces for need in other.needs
+    ]
+    return (
+        unit.model_copy(update={"needs": tuple(dict.fromkeys((*unit.needs, *implied)))})
+        if implied
+        else unit
+    )
 
 
 @dataclass

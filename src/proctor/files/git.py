@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from proctor.errors import UsageError
+from proctor.files.layout import STATE
 
 # Hooks export these, and they would point a child git at the wrong place.
 LEAKED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_LITERAL_PATHSPECS")
@@ -44,6 +45,15 @@ def under_git(root: Path) -> bool:
 @cache
 def installed() -> bool:
     return shutil.which("git") is not None
+
+
+def position(root: Path) -> tuple[str | None, bool | None]:
+    """The commit, and whether the folder differs from it in more than proctor's own state."""
+    if not (under_git(root) and installed()):
+        return None, None
+    commit = run(root, "rev-parse", "-q", "--verify", "HEAD", ok=range(256)).decode().strip()
+    changes = run(root, "status", "--porcelain", "--", ".", f":!{STATE}", ok=range(256))
+    return (commit, bool(changes)) if commit else (None, None)
 
 
 def blobs(root: Path, revisions: Sequence[str]) -> list[bytes | None]:

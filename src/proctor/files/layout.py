@@ -9,6 +9,9 @@ GATES = "gates.yaml"
 PROVIDERS = "providers.yaml"
 ASSIGNMENT = "assignment.yaml"
 
+EXAMPLE = "example-run"
+WORKFLOWS = {"full": ".", "lean": "workflows/lean"}
+
 STATE = ".proctor"
 LEDGER = f"{STATE}/ledger"
 OBJECTS = f"{STATE}/objects"

@@ -13,6 +13,7 @@ from proctor.ledger.events import (
     Pinned,
     Recorded,
     Rejected,
+    Reproduced,
     Started,
 )
 from proctor.ledger.order import Order
@@ -21,7 +22,7 @@ from proctor.ledger.order import Order
 @dataclass
 class Attempt:
     started: Started
-    ended: Recorded | Decided | Rejected | None = None
+    ended: Recorded | Decided | Rejected | Reproduced | None = None
     """None while it runs, and for good if proctor was killed."""
 
 
@@ -46,6 +47,7 @@ class History:
         self.records: dict[str, list[Recorded]] = defaultdict(list)
         self.decisions: dict[str, list[Decided]] = defaultdict(list)
         self.amendments: list[Amended] = []
+        self._reruns: list[Reproduced] = []
         self.attempts: dict[str, Attempt] = {}
         self._freezes: dict[str, list[Recorded | Decided | Amended]] = defaultdict(list)
         rejections = (event for event in self.events.values() if isinstance(event, Rejected))
@@ -63,6 +65,8 @@ class History:
                 self.attempts[event.id] = Attempt(event)
             case Recorded():
                 self.records[event.unit].append(event)
+            case Reproduced():
+                self._reruns.append(event)
             case Decided():
                 self.decisions[event.gate].append(event)
             case Amended():
@@ -70,7 +74,7 @@ class History:
                 if event.rules is not None:
                     self.pins.append(event)
         if (
-            isinstance(event, Recorded | Decided | Rejected)
+            isinstance(event, Recorded | Decided | Rejected | Reproduced)
             and event.run
             and event.run.attempt in self.attempts
         ):
@@ -105,10 +109,25 @@ class History:
     def newest_records(self, unit: str) -> list[Recorded]:
         return self.order.newest(self.records.get(unit, []))
 
+    def reruns(
+        self, unit: str, tolerance: tuple[float, float], without: str | None = None
+    ) -> list[str]:
+        """How the reproductions of the unit's newest record came out."""
+        record = next(reversed(self.newest_records(unit)), None)
+        wanted = record and (unit, record.inputs, record.digests, record.command, without)
+        return [
+            e.result
+            for e in self._reruns
+            if (e.unit, e.inputs, e.digests, e.command, e.without) == wanted
+            if e.tolerance == tolerance or e.result not in ("close", "different")
+        ]
+
     def gate(self, gate: str) -> GateHistory:
         return replay_gate(gate, self.decisions.get(gate, []), self.amendments, self.order)
 
     def attempts_at(self, *, unit: str | None = None, gate: str | None = None) -> list[Attempt]:
         return [
-            a for a in self.attempts.values() if (a.started.unit, a.started.gate) == (unit, gate)
+            a
+            for a in self.attempts.values()
+            if (a.started.unit, a.started.gate) == (unit, gate) and not a.started.again
         ]

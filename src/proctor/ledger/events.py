@@ -10,6 +10,7 @@ from proctor.findings import Finding
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Digests = dict[str, Sha256]
 Outcome = Literal["pass", "revise", "block", "release", "null-result", "narrow", "stop"]
+Rerun = Literal["same", "close", "different", "failed", "needed", "not-needed"]
 PASSING = ("pass", "release", "null-result")
 BLOCKING = ("block", "stop")
 
@@ -68,6 +69,8 @@ class Event(Part):
     nonce: str = Field(default="", description="Keeps the same act on two branches two events.")
     by: str = Field(description="The name that the writer gave. It is self-declared.")
 
+    imported: bool = Field(default=False, description="Taken over from another tool's records.")
+
     @property
     def short(self) -> str:
         return self.id[:8]
@@ -94,6 +97,13 @@ class Started(Event):
     inputs: Digests
     producer: Producer
     prompt: Sha256 | None = None
+    again: bool = Field(
+        default=False, description="A reproduction, whose outputs are only compared."
+    )
+    without: str | None = Field(default=None, description="The input that was withheld.")
+    platform: str | None = None
+    commit: str | None = None
+    dirty: bool | None = Field(default=None, description="The study had uncommitted changes.")
     reason: str | None = None
 
 
@@ -129,6 +139,21 @@ class Rejected(Event):
     disowns: tuple[Sha256, ...] = Field(
         default=(), description="Events that the process wrote itself."
     )
+
+
+class Reproduced(Event):
+    """A `run` unit was run again, and held against its record."""
+
+    type: Literal["reproduced"] = "reproduced"
+    unit: str
+    inputs: Digests
+    digests: Digests = Field(description="The recorded outputs.")
+    command: tuple[str, ...]
+    without: str | None = None
+    tolerance: tuple[float, float] = Field(description="Relative and absolute.")
+    result: Rerun
+    findings: tuple[Finding, ...] = ()
+    run: Run
 
 
 class SendBack(Part):
@@ -180,6 +205,9 @@ class Amended(Event):
     thaws: tuple[str, ...] = Field(
         default=(), description="Frozen artifacts that may be reworked once."
     )
+    repairs: dict[str, Digests] = Field(
+        default={}, description="For each `run` unit, inputs whose changes were only repairs."
+    )
     reopens: str | None = None
     budget: int | None = None
     keeps: str | None = None
@@ -187,5 +215,5 @@ class Amended(Event):
     inputs: Digests = Field(default={}, description="The inputs that it is carried to.")
 
 
-AnyEvent = Pinned | Started | Recorded | Rejected | Decided | Amended
+AnyEvent = Pinned | Started | Recorded | Rejected | Reproduced | Decided | Amended
 EVENT: TypeAdapter[AnyEvent] = TypeAdapter(Annotated[AnyEvent, Field(discriminator="type")])

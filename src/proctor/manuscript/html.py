@@ -2,8 +2,9 @@
 
 from html import unescape
 from html.parser import HTMLParser
+from urllib.parse import unquote
 
-from proctor.manuscript.model import Cell, Row, Table
+from proctor.manuscript.model import Cell, Image, Row, Table
 from proctor.manuscript.writer import Writer
 
 
@@ -40,7 +41,14 @@ class _Reader(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in ("td", "th", "tr"):
             self._end_cell()
-        if tag == "table" and not self.table:
+        if tag == "img":
+            named = {name: value or "" for name, value in attrs}
+            self.out.manuscript.images.append(
+                Image(unquote(named.get("src", "")), self.at, [named.get("alt", "")])
+            )
+        elif tag == "figcaption":
+            self.out.end()
+        elif tag == "table" and not self.table:
             self.out.end()
             self.table = Table([], self.out.section, self.at, self.at, spans_leave_no_cell=True)
             self.tables.append(self.table)
@@ -58,7 +66,10 @@ class _Reader(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if tag in ("td", "th", "tr", "table"):
             self._end_cell()
-        if tag == "caption" and self.table and (caption := self.out.end("caption")):
+        if tag == "figcaption" and (caption := self.out.end("caption")):
+            for image in self.out.manuscript.images[-1:]:
+                image.captions.append(caption.text)
+        elif tag == "caption" and self.table and (caption := self.out.end("caption")):
             self.table.captions.append(caption)
         elif tag == "table" and self.table:
             self.table.end, self.table = self.at, None

@@ -5,7 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from proctor.manuscript import tex_commands as tex
-from proctor.manuscript.model import CITATION, MATH, REFERENCE, TEXT, Cell, Passage, Row, Table
+from proctor.manuscript.model import (
+    CITATION,
+    MATH,
+    REFERENCE,
+    TEXT,
+    Cell,
+    Image,
+    Passage,
+    Row,
+    Table,
+)
 from proctor.manuscript.sources import SourceFile
 from proctor.manuscript.tex_macros import Macros
 from proctor.manuscript.tex_tokens import Stream, Token, characters, tokenize
@@ -39,6 +49,18 @@ def read_math(text: str, base: int, out: Writer) -> None:
     out.mode = TEXT
 
 
+def _keys(arguments: list[list[Token]]) -> list[str]:
+    return [key.strip() for key in characters(arguments[0]).split(",") if key.strip()]
+
+
+@dataclass
+class _Float:
+    first_image: int
+    tables: list[Table] = field(default_factory=list)
+    captions: list[Passage] = field(default_factory=list)
+    labels: set[str] = field(default_factory=set)
+
+
 @dataclass
 class _Tabular:
     table: Table
@@ -57,7 +79,7 @@ class _Reader:
     in_preamble: bool = False
     files: list[SourceFile] = field(default_factory=list)
     tabulars: list[_Tabular] = field(default_factory=list)
-    floats: list[tuple[list[Table], list[Passage]]] = field(default_factory=list)
+    floats: list[_Float] = field(default_factory=list)
 
     def enter(self, file: SourceFile) -> None:
         self.files.append(file)
@@ -122,7 +144,9 @@ class _Reader:
                 out.end_heading(int(level))
             case "caption", _:
                 if (caption := out.end("caption")) and (self.floats or tabular):
-                    (tabular.table.captions if tabular else self.floats[-1][1]).append(caption)
+                    (tabular.table.captions if tabular else self.floats[-1].captions).append(
+                        caption
+                    )
             case "verbatim", name if not name.startswith(("comment", "filecontents")):
                 self._pass_over(token.start, token.end, "a verbatim block")
 
@@ -159,11 +183,18 @@ class _Reader:
         elif name == "iffalse":
             self._skip_branch()
         elif tex.CITE.fullmatch(name) and name != "nocite":
-            stream.read("*[[{")
+            self.out.manuscript.citations += [
+                (key, token.start) for key in _keys(stream.read("*[[{"))
+            ]
             stream.push([token._replace(kind="literal", text=CITATION)])
         elif tex.REF.fullmatch(name):
-            stream.read("*{")
+            self.out.manuscript.references.update(_keys(stream.read("*{")))
             stream.push([token._replace(kind="literal", text=REFERENCE)])
+        elif name == "includegraphics":
+            image = Image(self._expanded(stream.read("*[[{")[0]), token.start)
+            self.out.manuscript.images += [image] * (not self.in_preamble)
+        elif name == "label" and self.floats:
+            self.floats[-1].labels.update(_keys(stream.read("{")))
         elif name in self.macros.defined and name not in tex.HEADINGS and name not in tex.SILENT:
             self.macros.expand(token, stream)
         elif name in tex.SILENT:
@@ -298,7 +329,7 @@ class _Reader:
         elif name in tex.LISTS and not self.tabulars:
             out.begin_list()
         elif name in tex.FLOATS:
-            self.floats.append(([], []))
+            self.floats.append(_Float(len(out.manuscript.images)))
         elif name in ("abstract", "thebibliography"):
             self.in_preamble = False
             out.begin_section(2, "Abstract" if name == "abstract" else "References")
@@ -320,7 +351,11 @@ class _Reader:
         elif name == "thebibliography":
             self.out.begin_section(2, "")
         elif name in tex.FLOATS and self.floats:
-            tables, captions = self.floats.pop()
+            ended = self.floats.pop()
+            tables, captions = ended.tables, ended.captions
+            for image in self.out.manuscript.images[ended.first_image :]:
+                image.captions += [caption.text for caption in captions]
+                image.labels |= ended.labels
             for index, table in enumerate(tables):
                 table.captions += [captions[index]] if len(captions) == len(tables) else captions
 
@@ -344,4 +379,4 @@ class _Reader:
         table.end = at
         self.out.manuscript.tables += [table] * bool(table.rows)
         if self.floats:
-            self.floats[-1][0].append(table)
+            self.floats[-1].tables.append(table)

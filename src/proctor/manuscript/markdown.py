@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -14,7 +15,17 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from proctor.manuscript.html import read_html
 from proctor.manuscript.latex import read_latex_part, read_math
-from proctor.manuscript.model import CITATION, CODE, REFERENCE, TEXT, Cell, Passage, Row, Table
+from proctor.manuscript.model import (
+    CITATION,
+    CODE,
+    REFERENCE,
+    TEXT,
+    Cell,
+    Image,
+    Passage,
+    Row,
+    Table,
+)
 from proctor.manuscript.sources import SourceFile
 from proctor.manuscript.writer import Writer
 
@@ -27,6 +38,7 @@ _PANDOC = re.compile(
     r"|\{[#.][^{}]*\}|\{[\w-]+=[^{}]*\}|\{\{<.*?>\}\}|^:{3,}.*|\[\^[^]]+\]:?|https?://\S+"
 )
 _QUANTITY = re.compile(r"[-+−\d.,e%±\[\] ]+(?: [^\W\d]{1,3})?")
+_LABEL = re.compile(r"(?:fig|tbl|sec|eq|lst|thm)[-:]")
 _BRACKET_MATH = {"\\(": "\\)", "\\[": "\\]"}
 
 
@@ -126,6 +138,12 @@ class _Reader:
         if passage := self.out.end():
             passage.kind = "caption" if _FIGURE.match(passage.text) else "prose"
             self.blocks.append(passage)
+            for image in self.out.manuscript.images[-1:] if passage.kind == "caption" else ():
+                if (
+                    self.file.base <= image.at
+                    and self.file.text.count("\n\n", image.at - self.file.base, self.at) < 2
+                ):
+                    image.captions.append(passage.text)
             if re.fullmatch(r"(?i)(abstract|references|bibliography):?", passage.text):
                 self.out.begin_section(2, passage.text)  # a bold line, used as a heading
         for name, at in includes:
@@ -159,6 +177,12 @@ class _Reader:
                     self._inline(child)
                     if target := _TARGET.search(self.file.text, self.at, self.end):
                         self.at = target.end()
+                    if child.type == "image":
+                        label = re.match(r"\{[^}]*#([\w:-]+)", self._source())
+                        path, at = unquote(str(child.attrs["src"])), self.file.base + self.at - 1
+                        out.manuscript.images.append(
+                            Image(path, at, [child.content], set(label.groups() if label else ()))
+                        )
 
     def _text(self, text: str) -> None:
         if self.file.text.find(text, self.at, self.end) < 0 and len(text) > 1:
@@ -171,6 +195,11 @@ class _Reader:
             mark = {"citation": CITATION, "reference": REFERENCE}.get(match.lastgroup or "", " ")
             self.out.put(mark, start + match.start(), start + match.end())
             done = match.end()
+            keys = re.findall(r"@(\w(?:[\w:.-]*\w)?)", match[0]) if match.lastgroup else []
+            self.out.manuscript.references.update(key for key in keys if _LABEL.match(key))
+            self.out.manuscript.citations += [
+                (key, start + match.start()) for key in keys if not _LABEL.match(key)
+            ]
         self.out.copy(text[done:], start + done)
 
     def _tag(self, tag: str) -> None:
@@ -178,6 +207,8 @@ class _Reader:
         if tag.startswith("<!--"):
             self._find(tag.split("\n")[-1] if "\n" in tag else "")
             self.out.comment(tag[4:-3], start)
+        elif source := re.match(r"""<img\s[^>]*?src=["']?([^"'\s>]+)""", tag):
+            self.out.manuscript.images.append(Image(unquote(source[1]), start))
         else:
             stands_for = {"<sup>": "^{", "<sub>": "_{", "</sup>": "}", "</sub>": "}"}
             self.out.put(

@@ -61,10 +61,23 @@ class Comment:
 
 
 @dataclass
+class Image:
+    path: str
+    at: int
+    captions: list[str] = field(default_factory=list)
+    labels: set[str] = field(default_factory=set)
+
+
+@dataclass
 class Manuscript:
     sources: Sources
     passages: list[Passage] = field(default_factory=list)
     """In reading order, without the cells of tables."""
     tables: list[Table] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)
+    citations: list[tuple[str, int]] = field(default_factory=list)
+    """Each cited key, and where."""
+    references: set[str] = field(default_factory=set)
+    """The labels that the text refers to."""
     comments: list[Comment] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

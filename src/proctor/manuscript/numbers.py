@@ -152,7 +152,7 @@ def _is_interval(low: Printed, high: Printed) -> bool:
         low.passage.kind == "cell" and before in "[(" and before
     )
     closed = high.after(2).lstrip()[:1] in ("]", ")")
-    named = re.search(r"(?i)\b(?:CI|CrI|HDI|intervals?)\b[^\d.;]{0,12}$", before)
+    named = re.search(r"(?i)\b(?:CI|CrI|HDI|intervals?)\b[^\d.;]{0,26}$", before)
     return bool(named or (after_value and closed and not (low.whole and high.whole)))
 
 

@@ -20,7 +20,6 @@ SILENT = _table(
     om="color cellcolor rowcolor columncolor arrayrulecolor author affiliation affil address "
     "institute documentclass usepackage captionsetup thanks textcolor colorbox rotatebox",
     sm="vspace hspace",
-    soom="includegraphics",
     mm="setlength addtolength setcounter addtocounter fontsize icmlauthor icmlaffiliation",
     smm="resizebox",
     mo="scalebox",

@@ -29,7 +29,7 @@ def findings_json(status: str, findings: Iterable[Finding]) -> dict[str, Any]:
 
 
 def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
-    step = verdict.next
+    step, brief = verdict.next, verdict.brief
     return findings_json(verdict.status, verdict.findings) | {
         "gates": [
             {
@@ -54,5 +54,8 @@ def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
             "unit": step.unit,
             "gate": step.gate,
         },
+        "ceiling": asdict(verdict.ceiling) if verdict.ceiling else None,
+        "brief": {"grade": brief.grade, "missing": brief.missing} if brief else None,
+        "notice": brief.notice if brief else None,
         "disclaimer": DISCLAIMER,
     }

@@ -8,13 +8,30 @@ from proctor.files.layout import LEDGER, LOGS
 from proctor.files.objects import Objects
 from proctor.findings import counted, listed
 from proctor.history.history import History
-from proctor.ledger.events import Amended, AnyEvent, Decided, Pinned, Recorded, Rejected, Started
+from proctor.ledger.events import (
+    Amended,
+    AnyEvent,
+    Decided,
+    Pinned,
+    Recorded,
+    Rejected,
+    Reproduced,
+    Started,
+)
 from proctor.render.findings import show_findings
 from proctor.render.terminal import Terminal
 from proctor.runner import process
 from proctor.verdict.disclosures import describe_amendment
 
 TRANSCRIPT_LIMIT = 256 * 1024
+_RERUNS = {
+    "same": "gave the same bytes",
+    "close": "gave the same values, within its tolerance",
+    "different": "gave other results",
+    "failed": "failed",
+    "needed": "failed, as it should",
+    "not-needed": "still succeeded: it never needed that input",
+}
 _VERBS = {
     "pass": "passed",
     "revise": "asked for a revision at",
@@ -47,6 +64,9 @@ def describe(event: AnyEvent, history: History) -> str:
             return (
                 f"`{event.unit}` was accepted, with {listed(f'`{name}`' for name in event.outputs)}"
             )
+        case Reproduced():
+            without = f" without `{event.without}`" if event.without else ""
+            return f"`{event.unit}` was run again{without}, and {_RERUNS[event.result]}"
         case Rejected():
             first = next((finding.message for finding in event.findings), None)
             return f"the attempt was rejected{_because(first)}"
@@ -70,6 +90,7 @@ def show_log(out: Terminal, history: History) -> None:
         notes = " (after a merge)" * (len(event.parents) > 1) + " (disowned)" * (
             event.id in history.disowned
         )
+        notes += " (imported)" * event.imported
         when = event.at[:16].replace("T", " ")
         out.line(
             (event.short, "yellow"),
@@ -86,6 +107,12 @@ def _facts(event: AnyEvent, started: Started | None) -> Iterator[tuple[str, str]
     yield "parents", " ".join(parent[:8] for parent in event.parents) or "none"
     if started:
         yield "argv", shlex.join(started.argv)
+        state = (
+            f", at commit {started.commit[:12]}{' with uncommitted changes' * bool(started.dirty)}"
+            if started.commit
+            else ""
+        )
+        yield "on", f"{started.platform}{state}"
     if run := getattr(event, "run", None):
         yield "ended", f"exit code {run.exit_code} after {run.seconds:g} s"
     digests = {

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from proctor.contract.brief import Brief
 from proctor.contract.contract import Contract
 from proctor.findings import counted, errors, listed
 from proctor.render.findings import show_findings
@@ -27,6 +28,11 @@ LOOKS = {
 def command(step: Step, prefix: Sequence[str]) -> str:
     """`prefix` is `proctor`, with whatever it takes to reach the study from where the user is."""
     return shlex.join((*prefix, *step.argv))
+
+
+def show_notice(out: Terminal, brief: Brief | None) -> None:
+    if brief and brief.notice:
+        out.line((" ".join(brief.notice.split()), "bold yellow"))
 
 
 def show_next(out: Terminal, step: Step, prefix: Sequence[str]) -> None:
@@ -98,15 +104,22 @@ def _summary(out: Terminal, verdict: Verdict) -> None:
     out.line((DISCLAIMER, "dim"))
 
 
-def show_check(out: Terminal, verdict: Verdict, contract: Contract, prefix: Sequence[str]) -> None:
+def show_check(
+    out: Terminal, verdict: Verdict, contract: Contract, prefix: Sequence[str] | None
+) -> None:
+    """With no `prefix`, the study is one that the user cannot go on with."""
+    show_notice(out, verdict.brief)
     show_findings(out, verdict.findings)
     if verdict.findings:
         out.line()
     width = max(map(cell_len, verdict.gates))
     for gate in verdict.gates.values():
         _row(out, "gate", gate.id, width, gate.state, _gate_detail(gate, contract))
+    if brief := verdict.brief:
+        lacks = f"; it could add {listed(brief.missing)}" if brief.missing else ""
+        out.line((f"The brief is {brief.grade}{lacks}.", "dim"), indent=2)
     _summary(out, verdict)
-    if verdict.status != "pass":
+    if verdict.status != "pass" and prefix:
         show_next(out, verdict.next, prefix)
 
 
@@ -114,6 +127,7 @@ def show_status(
     out: Terminal, verdict: Verdict, contract: Contract, title: str, prefix: Sequence[str]
 ) -> None:
     out.line((title, "bold"))
+    show_notice(out, verdict.brief)
     out.line()
     width = max(cell_len(node.id) for node in contract.order)
     for kind, name in contract.order:
@@ -123,7 +137,9 @@ def show_status(
         else:
             _row(out, kind, name, width, *_unit_row(verdict.units[name], verdict, contract))
     shown = errors(verdict.findings)[:3]
-    shown += [finding for finding in verdict.findings if finding.code in ("amendment", "carry")]
+    shown += [
+        finding for finding in verdict.findings if finding.code in ("amendment", "carry", "ceiling")
+    ]
     if shown:
         out.line()
         show_findings(out, shown)

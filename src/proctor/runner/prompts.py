@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
+from proctor.contract.brief import Ceiling
 from proctor.contract.contract import Contract
 from proctor.findings import Finding
 
@@ -20,11 +21,14 @@ def unit_prompt(
     name: str,
     previous: Sequence[str],
     to_repair: Sequence[Finding],
+    ceiling: Ceiling | None,
     *,
     by_hand: bool,
 ) -> str:
     unit = contract.units[name]
     task = [unit.description or "", IN_STUDY if by_hand else IN_WORKSPACE]
+    if ceiling:
+        task.append(f"The study's claim ceiling is `{ceiling.level or 'none'}`. Claim no more.")
     if previous and not by_hand:
         task.append(
             f"The workspace holds the previous version of {_names(previous)}. Rework it for the "

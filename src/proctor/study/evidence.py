@@ -3,8 +3,10 @@
 import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+from proctor.checks.base import Resolution
 from proctor.contract.base import parse
 from proctor.contract.brief import Brief
 from proctor.contract.contract import Contract
@@ -19,6 +21,7 @@ from proctor.files.scan import Scan, scan
 from proctor.files.validate import schema_columns, validate_files
 from proctor.files.walk import leaves_folder
 from proctor.findings import Finding, nearest
+from proctor.history.history import History
 from proctor.ledger.events import Pin
 from proctor.verdict.evidence import Integrity, Observation
 
@@ -41,6 +44,12 @@ class Artifacts:
 
     def files(self, artifact: str) -> Mapping[str, str]:
         return self.scan(artifact).paths
+
+    def content(self, artifact: str) -> Content:
+        return self.scan(artifact).content
+
+    def digest(self, artifact: str) -> str:
+        return self.content(artifact).sha256
 
     def document(self, artifact: str, file: str | None = None) -> Document:
         paths = self.files(artifact)
@@ -94,6 +103,22 @@ class DiskEvidence(Artifacts):
     """A study's artifacts, beside what its ledger recorded."""
 
     integrity: Integrity = field(kw_only=True)
+    history: History = field(kw_only=True)
+    online: bool = False
+
+    @cached_property
+    def brief(self) -> Brief | None:
+        try:
+            return read_brief(self.root)
+        except UsageError:
+            return None
+
+    def resolve_doi(self, doi: str) -> Resolution | None:
+        if not self.online:
+            return None
+        from proctor.study.online import resolve_doi
+
+        return resolve_doi(doi)
 
     def copy(self, digest: str) -> bytes | None:
         return Objects(self.root).get(digest)

@@ -1,7 +1,6 @@
 """Finding a study, reading it, and evaluating it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from proctor.checks.registry import KnownChecks
@@ -17,7 +16,7 @@ from proctor.findings import Finding
 from proctor.history.history import History
 from proctor.ledger.committed import Committed, compare_with_git
 from proctor.ledger.read import EVENT_NAME, Ledger, read_ledger
-from proctor.study.evidence import DiskEvidence, read_brief
+from proctor.study.evidence import DiskEvidence
 from proctor.verdict.evaluate import evaluate
 from proctor.verdict.evidence import Integrity
 from proctor.verdict.model import Verdict
@@ -50,18 +49,17 @@ class Study:
     def objects(self) -> Objects:
         return Objects(self.root)
 
-    @cached_property
+    @property
     def brief(self) -> Brief | None:
-        try:
-            return read_brief(self.root)
-        except UsageError:
-            return None
+        return self.evidence.brief
 
     def reread(self) -> "Study":
         return open_study(self.root, self.evidence.hasher)
 
 
-def open_study(root: Path, hasher: Hasher, since: str | None = None) -> Study:
+def open_study(
+    root: Path, hasher: Hasher, since: str | None = None, *, online: bool = False
+) -> Study:
     ledger = read_ledger(root)
     committed = compare_with_git(root, ledger, since)
     if not ledger.names and not committed.lost:
@@ -69,7 +67,9 @@ def open_study(root: Path, hasher: Hasher, since: str | None = None) -> Study:
     contract = replace(load_contract(in_folder(root), KnownChecks()), staff=load_staff(root))
     history = History(ledger.events.values())
     integrity = _integrity(root, ledger, committed, history)
-    evidence = DiskEvidence(root, contract, hasher, integrity=integrity)
+    evidence = DiskEvidence(
+        root, contract, hasher, integrity=integrity, history=history, online=online
+    )
     return Study(root, contract, ledger, history, evidence, evaluate(contract, history, evidence))
 
 

@@ -328,6 +328,7 @@ class Binder:
         alone = len({int(self.facts.key[other]) for other in self.facts.neighbours(fact)[:50]}) == 1
         measure_known = (
             by_value
+            or int(self.facts.key[fact]) in self.ends.get(context.end, ())
             or any(map(named, metrics))
             or (alone and not self.other_metric(fact, context))
             or not metrics

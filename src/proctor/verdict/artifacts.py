@@ -63,7 +63,7 @@ class Provenance:
         unit, record = self.contract.units[name], records[-1]
         redo = (
             f"Run `{name}` again."
-            if unit.run
+            if unit.command
             else f"Redo `{name}`, or seal it again at a terminal."
         )
         if any((r.digests, r.inputs) != (record.digests, record.inputs) for r in records):
@@ -78,7 +78,7 @@ class Provenance:
         if moved:
             names = listed(f"`{need}`" for need in moved)
             yield "artifact-stale", f"was made from another version of {names}", redo
-        if unit.run and record.command != unit.run:
+        if unit.command and record.command != unit.command:
             yield "artifact-stale", f"was not made by the command that `{name}` now has", redo
 
     def _stale(
@@ -135,7 +135,7 @@ class Provenance:
             )
             message = f"`{name}` changed since it was recorded: {what or spec.where}"
             fix = f"Bring it back with {restore}"
-            if unit and self.contract.units[unit].run:
+            if unit and self.contract.units[unit].command:
                 fix += f", or run `{unit}` again"
             elif not artifact.breaks_freeze:
                 fix += f", or record the change with `proctor seal {unit} --reason TEXT`"

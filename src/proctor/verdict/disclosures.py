@@ -1,11 +1,12 @@
 """What every verdict and release lists: amendments, carries, re-seals and the true counts."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from proctor.contract.contract import Node
 from proctor.findings import Finding, counted, listed
 from proctor.history.history import Attempt, History
-from proctor.ledger.events import Amended, Pinned, Rejected
+from proctor.ledger.events import Amended, Pinned, Rejected, Reproduced
 from proctor.verdict.artifacts import Provenance
 
 
@@ -15,6 +16,7 @@ def describe_amendment(event: Amended) -> str:
     parts += [f"allowed a rework of the frozen `{name}`" for name in event.thaws]
     parts += [f"reopened `{event.reopens}`"] if event.reopens else []
     parts += [f"kept the review of `{event.keeps}` over an edit"] if event.keeps else []
+    parts += [f"declared the changes behind `{unit}` a repair" for unit in event.repairs]
     when = "after results existed" if event.after_results else "before any run or later record"
     return f"{event.by} {listed(parts)} {when}: {event.reason}"
 
@@ -26,10 +28,11 @@ def qualifies(gate: str, chain: Provenance) -> bool:
     units = contract.upstream(node, "unit")
     artifacts = {*contract.reads(gate), *(a for u in units for a in contract.units[u].produces)}
     records = (chain.units[unit].record for unit in units)
-    return any(record and record.carry for record in records) or any(
+    return any(record and (record.carry or record.imported) for record in records) or any(
         contract.gates[gate].kind == "release"
         or gates & {*event.retires, event.reopens, event.keeps}
         or artifacts & {*event.freezes, *event.thaws}
+        or event.repairs.keys() & set(units)
         for event in chain.history.amendments
     )
 
@@ -55,7 +58,26 @@ def disclosures(history: History) -> Iterator[Finding]:
         )
         yield Finding("rules-repinned", message, severity="note")
     groups: dict[tuple[str | None, str | None], list[Attempt]] = {}
-    for attempt in history.attempts.values():
+    if imported := sum(event.imported for event in history.events.values()):
+        message = (
+            f"{counted(imported, 'event')} came from another tool: proctor ran and recomputed "
+            "none of that work"
+        )
+        yield Finding("imported", message, severity="warning")
+    reruns = Counter(
+        (e.unit, e.result) for e in history.events.values() if isinstance(e, Reproduced)
+    )
+    for name in dict.fromkeys(unit for unit, _ in reruns):
+        results = listed(
+            f"{count} {result}" for (unit, result), count in reruns.items() if unit == name
+        )
+        yield Finding(
+            "reproductions",
+            f"`{name}` was run again to test it: {results}",
+            severity="note",
+            unit=name,
+        )
+    for attempt in (attempt for attempt in history.attempts.values() if not attempt.started.again):
         groups.setdefault((attempt.started.unit, attempt.started.gate), []).append(attempt)
     for (worker, gate), attempts in groups.items():
         rejected = sum(isinstance(attempt.ended, Rejected) for attempt in attempts)

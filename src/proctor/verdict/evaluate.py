@@ -41,7 +41,14 @@ def evaluate(contract: Contract, history: History, evidence: StudyEvidence) -> V
         integrity=evidence.integrity,
         changed_rules=sorted({name for names in changed for name in names}),
         closed_by=next(stops, None),
+        brief=evidence.brief,
     )
+    if ceiling := verdict.ceiling:
+        message = (
+            "the claim ceiling is "
+            f"`{ceiling.level or 'none'}`{f'; {ceiling.unlock}' if ceiling.unlock else ''}"
+        )
+        verdict.findings.append(Finding("ceiling", message, severity="note"))
     verdict.next = next_step(contract, history, verdict)
     return verdict
 

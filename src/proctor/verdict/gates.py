@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from proctor.checks.base import UNAVAILABLE
 from proctor.checks.registry import find_check
 from proctor.contract.contract import Node
 from proctor.errors import Unreadable
@@ -65,7 +66,8 @@ class _Judge:
             self._report_objection(verdict.objection)
         if verdict.objection or verdict.failed_checks:
             return "fail"
-        if any(artifact.state == "unavailable" for artifact in read):
+        unreachable = any(finding.code == UNAVAILABLE for finding in verdict.findings)
+        if unreachable or any(artifact.state == "unavailable" for artifact in read):
             return "unavailable"
         if verdict.waits_for:
             states = {gate.state for gate in before}
@@ -107,14 +109,18 @@ class _Judge:
 
     def _run_checks(self) -> list[Finding]:
         owner = {
-            file: self.contract.producer.get(artifact)
+            file: unit and (self.contract.scripter(unit) or unit)
             for artifact in (self.contract.reads(self.name) if self.gate.checks else ())
+            for unit in [self.contract.producer.get(artifact)]
             for file in self.chain.evidence.files(artifact)
         }
         found: list[Finding] = []
         for call in self.contract.checks[self.name]:
             try:
-                found.extend(find_check(call.name).run(call.options, self.chain.evidence))
+                check = find_check(call.name)
+                found.extend(check.run(call.options, self.chain.evidence))
+                if check.ceiling:
+                    self.verdict.ceiling = check.ceiling(call.options, self.chain.evidence)
             except Unreadable as error:
                 found.append(error.finding)
         found = [replace(f, gate=self.name, unit=f.unit or owner.get(f.file or "")) for f in found]
@@ -152,7 +158,11 @@ class _Judge:
             self.say(
                 "gate-blocked", f"{_who(block)} blocked `{self.name}` (event {block.short})", fix
             )
-        elif block or (out_of_reworks and verdict.failed_checks and not verdict.objection):
+        elif block or (
+            out_of_reworks
+            and verdict.failed_checks
+            and not (verdict.objection or verdict.only_awaits_a_rerun)
+        ):
             budget = block.send_back.budget if block and block.send_back else verdict.budget or 0
             message = f"`{self.name}` has spent its budget of {counted(budget, 'rework')}"
             self.say("budget-spent", message, fix)

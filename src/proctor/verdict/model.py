@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from proctor.contract.brief import Brief, Ceiling
 from proctor.findings import Finding
 from proctor.history.gates import GateHistory
 from proctor.ledger.events import Decided, Pin, Recorded
@@ -77,6 +78,12 @@ class GateVerdict:
     open_waivers: list[Finding] = field(default_factory=list)
     """A model's unaccepted waivers, where nothing else keeps the gate from holding."""
 
+    ceiling: Ceiling | None = None
+
+    @property
+    def only_awaits_a_rerun(self) -> bool:
+        return {finding.code for finding in self.failed_checks} == {"reproduction-missing"}
+
     @property
     def holds(self) -> bool:
         return self.state in HOLDS
@@ -101,6 +108,7 @@ class Verdict:
     changed_rules: list[str]
     closed_by: str | None
     """The gate at which a person stopped the study."""
+    brief: Brief | None
     next: Step = Step(("check",), "")
 
     @property
@@ -114,7 +122,16 @@ class Verdict:
 
     @property
     def unavailable(self) -> bool:
-        return any(artifact.state == "unavailable" for artifact in self.artifacts.values())
+        states = (
+            *(a.state for a in self.artifacts.values()),
+            *(g.state for g in self.gates.values()),
+        )
+        return "unavailable" in states
+
+    @property
+    def ceiling(self) -> Ceiling | None:
+        """None in a workflow with no check that names a protocol and its results."""
+        return next((gate.ceiling for gate in self.gates.values() if gate.ceiling), None)
 
     def exit_code(self, *, allow_pending: bool = False) -> int:
         if self.status == "incomplete":

@@ -72,7 +72,9 @@ def _unit(can: Obstacles, name: str) -> Step | None:
                 f"reworked for {unit.sent_back[0].gate}" if unit.sent_back else "edited by hand"
             )
             return Step(("seal", name, "--reason", reason), f"record the edit to `{name}`", name)
-    if restorable and (spec.run or any(o.state == "missing" or o.breaks_freeze for o in damaged)):
+    if restorable and (
+        spec.command or any(o.state == "missing" or o.breaks_freeze for o in damaged)
+    ):
         return restore
     if unit.blames and not can.frozen_outputs(unit.blames):
         maker, why = unit.blames, f"repair `{unit.blames}`, whose output made `{name}` fail"
@@ -113,6 +115,9 @@ def _gate(can: Obstacles, name: str) -> Step | None:
     reworking = any(gate.objection in unit.sent_back for unit in can.verdict.units.values())
     if gate.holds or gate.waits_for or reworking:
         return None
+    if gate.only_awaits_a_rerun:  # nothing needs repair: the fix is a command
+        argv = tuple(gate.failed_checks[0].fix.split("`")[1].split()[1:])
+        return Step(argv, f"run it again, as `{name}` requires", gate=name)
     if not can.revise(name):
         return Step(("revise", name), "send the failed checks back to be repaired", gate=name)
     if not can.decide(name):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from proctor.contract.contract import Contract
 from proctor.errors import NotYet, ProctorError, Refused, UsageError
-from proctor.findings import errors, listed
+from proctor.findings import errors, listed, nearest
 from proctor.history.history import History
 from proctor.verdict.model import Verdict
 from proctor.verdict.separation import as_producer, separation, weaker
@@ -41,7 +41,7 @@ class Obstacles:
     def recording(self, name: str) -> ProctorError | None:
         """Whether the unit's outputs, as they are on disk, could be recorded."""
         unit = self.contract.units[name]
-        if unit.run:
+        if unit.command:
             fix = f"Run it with `proctor next --execute --unit {name}`."
             return UsageError(f"`{name}` is a run unit: only proctor can make its outputs", fix)
         outputs = [self.verdict.artifacts[output] for output in unit.produces]
@@ -59,7 +59,7 @@ class Obstacles:
 
     def seal(self, name: str) -> ProctorError | None:
         unit, spec = self.verdict.units[name], self.contract.units[name]
-        if obstacle := self.writing() or (self.recording(name) if spec.run else None):
+        if obstacle := self.writing() or (self.recording(name) if spec.command else None):
             return obstacle
         for output in spec.produces:
             if self.verdict.artifacts[output].breaks_freeze:
@@ -104,6 +104,28 @@ class Obstacles:
             fix = "A person can allow one rework with `proctor amend --reason TEXT`."
             return NotYet(f"`{frozen[0]}` is frozen, so its rework waits for an amendment", fix)
         return self._unassigned(spec.role) if spec.role else None
+
+    def reproduce(self, name: str, without: str | None) -> ProctorError | None:
+        unit, spec = self.verdict.units[name], self.contract.units[name]
+        if not spec.run:
+            return UsageError(f"`{name}` is no `run` unit, so proctor cannot run it again")
+        if without and without not in spec.needs:
+            return UsageError(f"`{name}` does not need `{without}`", nearest(without, spec.needs))
+        scripts = (
+            word
+            for word in spec.run
+            if without and self.contract.artifacts[without].selection.covers(word)
+        )
+        if script := next(scripts, None):
+            return UsageError(
+                f"`{without}` holds {script}, and a run without its script shows nothing"
+            )
+        here = all(self.verdict.artifacts[need].state == "current" for need in spec.needs)
+        if not (unit.current and here):
+            return self.writing() or NotYet(
+                f"`{name}` has no current results to compare with", STATUS
+            )
+        return self.writing()
 
     def _unassigned(self, role: str) -> ProctorError | None:
         try:
@@ -192,7 +214,7 @@ class Obstacles:
             artifact
             for name, unit in self.verdict.units.items()
             if unit.state == "due" and self.contract.units[name].kind != "hand"
-            if unit.sent_back or unit.outdated or self.contract.units[name].run
+            if unit.sent_back or unit.outdated or self.contract.units[name].command
             for artifact in self.frozen_outputs(name)
             if artifact not in self.to_refreeze()
         ]
@@ -208,7 +230,7 @@ class Obstacles:
 
     def _is_run_output(self, artifact: str) -> bool:
         unit = self.contract.producer.get(artifact)
-        return bool(unit and self.contract.units[unit].run)
+        return bool(unit and self.contract.units[unit].command)
 
     def new_rules(self) -> ProctorError | None:
         """Rules that would shed a block, a no or a freeze by dropping its name."""

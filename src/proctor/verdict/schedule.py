@@ -40,7 +40,7 @@ def _sent_back(
         if no and no.send_back and no.send_back.unit == unit.id and gate.state != "blocked":
             # A command that gave the same bytes again has nothing more to give.
             rerun = unit.record and chain.history.order.follows(unit.record, no)
-            if not (rerun and chain.contract.units[unit.id].run):
+            if not (rerun and chain.contract.units[unit.id].command):
                 yield no
 
 
@@ -61,20 +61,13 @@ def _waits_for(
 
 def _last_failure(unit: UnitVerdict, chain: Provenance) -> tuple[Finding, ...]:
     """A command cannot repair itself, so its failure also goes to whoever made its script."""
-    contract, spec = chain.contract, chain.contract.units[unit.id]
     last = next(reversed(chain.history.attempts_at(unit=unit.id)), None)
     if not last or not isinstance(last.ended, Rejected):
         return ()
     if unit.record and chain.history.order.follows(unit.record, last.ended):
         return ()
     findings = [finding for finding in last.ended.findings if finding.code not in _NOT_THE_SCRIPTS]
-    scripts = (
-        n
-        for word in spec.run or ()
-        for n in spec.needs
-        if contract.artifacts[n].selection.covers(word)
-    )
-    maker = chain.units.get(contract.producer.get(next(scripts, ""), ""))
+    maker = chain.units.get(chain.contract.scripter(unit.id) or "")
     if maker and findings and last.started.inputs == unit.inputs and unit.state == "due":
         unit.blames = maker.id
         maker.to_repair += [

@@ -1,0 +1,206 @@
+"""`claims`: each is in the manuscript, has evidence, and keeps below the ceiling; and every
+registered comparison and outcome is reported."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from proctor.checks import estimates, grid
+from proctor.checks.base import Check, Evidence
+from proctor.checks.reading import grounds, manuscripts, read
+from proctor.contract.base import Name
+from proctor.contract.brief import LEVELS, Level
+from proctor.findings import Finding, nearest
+from proctor.manuscript.model import Passage
+from proctor.manuscript.numbers import find_numbers
+from proctor.research.ceiling import Grounds
+from proctor.research.documents import Claim, Claims, Estimate, Matrix
+from proctor.research.estimates import compute_estimates
+from proctor.research.passages import find_sentence
+
+Fault = tuple[str, str, str]
+_BEATS = r"outperform\w*|superior|beats?\b|better than"
+_SUPERIOR = rf"{_BEATS}|significantly"
+_WORDING: dict[Level, str] = {
+    "comparative": _SUPERIOR,
+    "confirmatory": r"confirm(?:s|ed)\b|prove[sd]? that\b|proven\b",
+    "reproduced": r"(?:was|were|is|are|we) (?:\w+ly )?(?:reproduced|replicated)",
+}
+_NEGATED = re.compile(r"(?i)\b(?:not|no|never|neither|nor|cannot|fail\w*|whether)\b|n['’]t\b")
+
+
+class Options(grid.Options):
+    claims: Name
+    manuscript: Name
+    quotes: Name | None = None
+
+    def artifacts(self) -> list[str]:
+        return [*super().artifacts(), self.claims, self.manuscript, *filter(None, [self.quotes])]
+
+
+def _asserts(text: str, pattern: str) -> bool:
+    return any(
+        not _NEGATED.search(re.split("[,;:]", text[: match.start()])[-1])
+        for match in re.finditer(rf"(?i)\b(?:{pattern})", text)
+    )
+
+
+def _strength(claim: Claim, found: Grounds, true: Mapping[str, Estimate]) -> Iterator[Fault]:
+    """A claim is as strong as it is labelled, or as it is worded, whichever is more."""
+    worded = [level for level, pattern in _WORDING.items() if _asserts(claim.text, pattern)]
+    of_others = (
+        bool(claim.evidence)
+        and not claim.comparisons
+        and not claim.outcomes
+        and not re.search(r"(?i)\b(?:we|our)\b", claim.text)
+    )
+    level = max([claim.level, *([] if of_others else worded)], key=LEVELS.index)
+    behind = [true[name] for name in claim.comparisons if name in true]
+    ceiling = found.ceiling(behind)
+    if not ceiling.allows(level):
+        how = "is" if level == claim.level else "is worded as"
+        what = (
+            f"{how} `{level}`, above its ceiling of `{ceiling.level or 'none'}`: {ceiling.unlock}"
+        )
+        yield "claim-too-strong", what, "Claim less, or supply that."
+    for estimate in behind:
+        if claim.comparisons[estimate.id] != estimate.result:
+            what = (
+                f"says `{estimate.id}` came out {claim.comparisons[estimate.id]}, and the rows "
+                f"make it {estimate.result}"
+            )
+            yield "claim-too-strong", what, "State what was found."
+    if (
+        behind
+        and _asserts(claim.text, _SUPERIOR)
+        and all(e.result in ("inconclusive", "equivalent") for e in behind)
+    ):
+        yield (
+            "claim-too-strong",
+            "is worded as a difference, and none was found",
+            "State what was found.",
+        )
+
+
+def _contradictions(claim: Claim, found: Grounds, true: Mapping[str, Estimate]) -> Iterator[Fault]:
+    """The sentence itself, against the comparisons that it is mapped to."""
+    behind = [true[name] for name in claim.comparisons if name in true]
+    subject = re.split(rf"(?i)\b(?:{_BEATS})", claim.text)[0].casefold()
+    baselines = [
+        c.baseline.casefold()
+        for c in found.observed.protocol.comparisons
+        if c.id in claim.comparisons
+    ]
+    if (
+        behind
+        and _asserts(claim.text, _BEATS)
+        and all(e.result == "worse" for e in behind)
+        and not any(name in subject for name in baselines)
+    ):
+        yield (
+            "claim-too-strong",
+            "is worded as a win, and the arm did worse",
+            "State what was found.",
+        )
+    size = len(claim.text)
+    sentence = [Passage("prose", (), claim.text, [0] * size, [0] * size, bytes(size))]
+    printed = [estimate.id for estimate in true.values() if _is_printed(estimate, sentence)]
+    if behind and printed and not claim.comparisons.keys() & set(printed):
+        yield (
+            "claim-unsupported",
+            f"prints the estimate of `{printed[0]}`, and is mapped to another",
+            "Correct the map.",
+        )
+
+
+def _is_printed(estimate: Estimate, passages: Sequence[Passage]) -> bool:
+    size = estimate.estimate
+    return any(
+        not number.bound and (number.unit <= abs(size) / 5 or not size) and number.fits(form)
+        for passage in passages
+        for number in find_numbers(passage)
+        for form in (
+            size,
+            -size,
+            *((100 * abs(size), 100 * abs(size - 1)) if number.percent else ()),
+        )
+    )
+
+
+def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
+    listing, papers = (
+        read(Claims, evidence, options.claims),
+        manuscripts(evidence, options.manuscript),
+    )
+    found = grounds(evidence, options.protocol, options.results)
+    protocol, true = found.observed.protocol, {e.id: e for e in compute_estimates(found.observed)}
+    quotes = (
+        [quote.id for quote in read(Matrix, evidence, options.quotes).value.evidence]
+        if options.quotes
+        else []
+    )
+    claims = listing.value.claims
+    for index, claim in enumerate(claims):
+        faults = [*_strength(claim, found, true), *_contradictions(claim, found, true)]
+        if claim.id in (earlier.id for earlier in claims[:index]):
+            faults.append(("link-broken", "has the id of an earlier one", "Give each its own id."))
+        if not any(find_sentence(paper, claim.text) for paper in papers):
+            faults.append(
+                (
+                    "claim-not-found",
+                    "is not in the manuscript",
+                    "Copy a whole sentence, word for word.",
+                )
+            )
+        if not (claim.comparisons or claim.outcomes or claim.evidence):
+            faults.append(
+                (
+                    "claim-unsupported",
+                    "names no evidence",
+                    "Give a comparison, an outcome or a quote.",
+                )
+            )
+        for names, valid in (
+            (claim.comparisons, true),
+            (claim.outcomes, protocol.outcomes),
+            (claim.evidence, quotes),
+        ):
+            faults += [
+                ("claim-unsupported", f"rests on `{n}`, which does not exist", nearest(n, valid))
+                for n in names
+                if n not in valid
+            ]
+        for code, what, fix in faults:
+            yield listing.finding(("claims", index), code, f"the claim `{claim.id}` {what}", fix)
+
+    cells = (
+        cell.passage
+        for paper in papers
+        for table in paper.tables
+        for row in table.rows
+        for cell in row.cells
+    )
+    passages = (*cells, *(passage for paper in papers for passage in paper.passages))
+    claimed = {name for claim in claims for name in claim.comparisons}
+    covered = {c.metric for c in protocol.comparisons} | {
+        name for claim in claims for name in claim.outcomes
+    }
+    unreported = [
+        f"no claim reports the comparison `{name}`" for name in true if name not in claimed
+    ]
+    unreported += [
+        f"the manuscript never prints the estimate of `{e.id}`, {e.estimate:.3g}"
+        for e in true.values()
+        if e.id in claimed and not _is_printed(e, passages)
+    ]
+    unreported += [
+        f"no claim reports the outcome `{name}`"
+        for name in protocol.outcomes
+        if name not in covered
+    ]
+    for message in unreported:
+        yield listing.finding(
+            (), "outcome-unreported", message, "Report all that was registered, whatever it showed."
+        )
+
+
+CHECK = Check(Options, run, estimates.ceiling)

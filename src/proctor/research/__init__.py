@@ -1,0 +1,1 @@
+"""The documents of a research workflow, and what is computed from them."""
