@@ -46,6 +46,7 @@ units:
     needs: [study]
     after: [scope]
     produces: [sources, texts]
+    requires: [web]
     description: Search the literature on the study's question, and store what you will quote.
   evidence:
     role: retrieval

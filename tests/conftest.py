@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from builder import Folder, Study
+from harness import PACKAGED
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,8 +30,20 @@ def isolated(tmp_path_factory):
         patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("temporary")))
         patch.setattr("tempfile.tempdir", None)
         patch.setenv("TERM", "xterm")
-        patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+        path = (_tripwires(home), Path(sys.executable).parent, os.environ["PATH"])
+        patch.setenv("PATH", os.pathsep.join(map(str, path)))
         yield
+    assert not (home / "tripped").exists(), "a test tried to start an agent CLI from PATH"
+
+
+def _tripwires(home):
+    """These stand before any real agent CLI on PATH."""
+    programs = Folder(home / "tripwires")
+    for provider in PACKAGED.values():
+        programs.write(provider["argv"][0], f"#!/bin/sh\n: > '{home}/tripped'\nexit 1\n").chmod(
+            0o755
+        )
+    return programs.root
 
 
 @pytest.fixture

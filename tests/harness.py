@@ -22,6 +22,7 @@ from pathlib import Path
 import proctor
 from proctor.cli.main import main
 from proctor.contract.base import Model
+from proctor.contract.staff import Staff
 from proctor.ledger.events import Event, Part
 
 PROCTOR = str(Path(sys.executable).with_name("proctor"))
@@ -34,6 +35,7 @@ for library in ("jsonschema", "jsonschema_rs", "pathspec", "platformdirs", "scip
     importlib.import_module(library)
 for model in (*Model.__subclasses__(), *Part.__subclasses__(), *Event.__subclasses__()):
     model.model_rebuild()
+PACKAGED = Staff()._layers("providers.yaml")[0].value["providers"]
 
 
 @dataclass

@@ -4,6 +4,7 @@ format: 1
 
 limits:
   provider_timeout: 30m
+  # usd_per_day: 20   # also usd_per_study, and the same for tokens and calls
 
 gates:
   protocol:

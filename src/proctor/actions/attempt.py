@@ -8,17 +8,31 @@ from pathlib import Path
 from proctor.actions.session import refuse, writing
 from proctor.errors import ProctorError, UsageError
 from proctor.files import atomic, git
+from proctor.files.digest import MIB
 from proctor.files.displace import Displacer
 from proctor.files.layout import LEDGER, LOGS
+from proctor.files.secrets import mask
 from proctor.findings import Finding, errors
 from proctor.ledger.append import append, appended_here
 from proctor.ledger.committed import compare_with_git
-from proctor.ledger.events import Decided, Recorded, Rejected, Reproduced, Run, Started
+from proctor.ledger.events import (
+    Decided,
+    Producer,
+    Recorded,
+    Rejected,
+    Reproduced,
+    Run,
+    Started,
+    Usage,
+)
 from proctor.ledger.lock import locked
 from proctor.ledger.read import file_names, parse_event, read_ledger
 from proctor.runner import process
+from proctor.runner.failures import Ended
+from proctor.runner.launch import Launch
 from proctor.runner.workspace import Workspace
 from proctor.study.study import Study
+from proctor.verdict.planned import masked
 
 END_WAIT = 600.0  # a finished run is worth waiting longer for the lock
 
@@ -28,9 +42,7 @@ class Call:
     """One process, as it is previewed and then started."""
 
     started: Started
-    prompt: str | None
-    timeout: float | None
-    venv: Path | None = None
+    launch: Launch
     may_fail: bool = False
     """An exit code other than 0 is a result, and no reason to reject the attempt."""
 
@@ -50,7 +62,7 @@ def begin(study: Study, started: Started) -> Started:
     commit, dirty = git.position(study.root)
     machine = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
     where = {"platform": machine, "commit": commit, "dirty": dirty}
-    return append(study.root, study.ledger, started.model_copy(update=where))
+    return append(study.root, study.ledger, masked(started).model_copy(update=where))
 
 
 def govern(
@@ -60,34 +72,32 @@ def govern(
     watch: Watch,
     *,
     obstacle: Callable[[Study], ProctorError | None],
-    inspect: Callable[[Path], list[Finding]],
+    inspect: Callable[[Ended], list[Finding]],
     accept: Callable[[Study, Run], Recorded | Decided | Reproduced | list[Finding]],
 ) -> Recorded | Decided | Reproduced | Rejected:
     """`inspect` looks at what the process left. `accept` runs under the lock, if nothing failed."""
-    root, variables = study.root, process.environment(call.venv)
-    program = process.find_program(call.started.argv[0], space.path, variables)
+    root, launch = study.root, call.launch
+    launch.program(space.path)
     watch.starting(call)
     with writing(study) as now:
         refuse(obstacle(now))
-        prompt = now.objects.put(call.prompt.encode(errors="replace")) if call.prompt else None
+        prompt = now.objects.put(launch.prompt.encode(errors="replace")) if launch.prompt else None
         started = begin(now, call.started.model_copy(update={"prompt": prompt}))
         before = {name: (root / LEDGER / name).read_bytes() for name in now.ledger.names}
     logs = root / LOGS / started.id
     logs.mkdir(parents=True)
-    if call.prompt:
-        (logs / process.PROMPT).write_text(call.prompt, "utf-8", "replace")
-    variables[process.MARK] = started.id
-    variables["PROCTOR_UNIT" if started.unit else "PROCTOR_GATE"] = (
-        started.unit or started.gate or ""
-    )
-    ending = process.run_process(
-        [program, *started.argv[1:]], space.path, variables, logs, call.timeout, watch.tick
-    )
-    run = Run(attempt=started.id, exit_code=ending.exit_code, seconds=ending.seconds)
-    failed = list(_ending_findings(ending, started, logs))
+    marks = {
+        process.MARK: started.id,
+        "PROCTOR_UNIT" if started.unit else "PROCTOR_GATE": started.unit or started.gate or "",
+    }
+    limit, see = study.contract.limits.log_mib * MIB, f"See `proctor log {started.short}`."
+    ended = launch.run(space.path, logs, marks, limit, watch.tick, see)
+    ending, failed = ended.how, list(ended.failures())
+    usage = Usage.model_validate(ended.said, from_attributes=True) if launch.agent else None
+    run = Run(attempt=started.id, exit_code=ending.exit_code, seconds=ending.seconds, usage=usage)
     if call.may_fail and ending.how == "exited" and (ending.exit_code or 0) >= 0:  # not a signal
         failed = []
-    findings = [*failed, *space.edited_inputs()] if failed else inspect(logs)
+    findings = [*failed, *space.edited_inputs()] if failed else inspect(ended)
 
     with locked(root, wait=END_WAIT):
         tampering, forged = _guard_ledger(root, before)
@@ -103,36 +113,27 @@ def govern(
         result = [*tampering, *findings] or accept(now, run)
         if not isinstance(result, list):
             return append(root, now.ledger, result)
-        blamed = tuple(replace(f, unit=started.unit, gate=started.gate) for f in result[:100])
-        rejected = Rejected(by=started.by, run=run, findings=blamed, disowns=tuple(forged))
+        blamed = tuple(
+            replace(
+                f, message=mask(f.message, launch.variables), unit=started.unit, gate=started.gate
+            )
+            for f in result[:100]
+        )
+        rejected = Rejected(
+            by=started.by,
+            run=run,
+            findings=blamed,
+            fingerprint=None if ending.how == "interrupted" else ended.fingerprint(result),
+            disowns=tuple(forged),
+        )
         rejected = append(root, read_ledger(root), rejected)
     if ending.how == "interrupted":
         raise Interrupted(f"interrupted; the attempt is recorded as event {rejected.short}")
     return rejected
 
 
-def _ending_findings(ending: process.Ending, started: Started, logs: Path) -> Iterator[Finding]:
-    program, transcript = Path(started.argv[0]).name, f"See `proctor log {started.short}`."
-    if ending.how == "timed out":
-        message = f"{program} timed out after {ending.seconds:.0f} s"
-        yield Finding(
-            "process-timeout", message, f"Make it faster, or raise the timeout. {transcript}"
-        )
-    elif ending.how == "interrupted":
-        yield Finding("process-interrupted", f"{program} was interrupted", transcript)
-    elif ending.how == "not started":
-        yield Finding(
-            "process-failed", f"{program} could not be started: {ending.cause}", "Check its argv."
-        )
-    elif ending.exit_code:
-        # Only a command's last words go into the committed ledger: a provider's may hold a key.
-        said = (
-            process.tail(logs / process.STDERR, 2000) if started.producer.kind == "command" else ""
-        )
-        last = "".join(f": {line.strip()[:300]}" for line in said.strip().splitlines()[-1:])
-        yield Finding(
-            "process-failed", f"{program} exited with {ending.exit_code}{last}", transcript
-        )
+def as_served(producer: Producer, run: Run) -> Producer:
+    return producer.model_copy(update={"served": run.usage.models}) if run.usage else producer
 
 
 def _guard_ledger(root: Path, before: dict[str, bytes]) -> tuple[list[Finding], list[str]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from proctor.actions.attempt import Watch, begin, govern
+from proctor.actions.attempt import Watch, as_served, begin, govern
 from proctor.actions.builtin import carry_out
 from proctor.actions.calls import plan_call
 from proctor.actions.revise import close_spent_budgets
@@ -18,10 +18,11 @@ from proctor.actions.store import install, pin
 from proctor.errors import NotYet, ProctorError, Refused, Unreadable, UsageError
 from proctor.files.displace import Displacer
 from proctor.files.layout import LOGS
-from proctor.findings import Finding, errors
+from proctor.findings import Finding, errors, listed
 from proctor.ledger.append import append
 from proctor.ledger.events import Recorded, Rejected, Run, Started
 from proctor.ledger.lock import locked
+from proctor.runner.failures import Ended, codes
 from proctor.runner.workspace import Workspace, workspace
 from proctor.study.evidence import Artifacts
 from proctor.study.study import Study
@@ -48,7 +49,7 @@ def execute(
         if now.verdict.units[name].state in ("done", "unavailable") and not again:
             fix = f"Run it again, as a counted attempt, with `--unit {name} --again --reason TEXT`."
             return now.obstacles.writing() or UsageError(f"`{name}` is current", fix)
-        return now.obstacles.execute(name)
+        return now.obstacles.execute(name, reason)
 
     refuse(obstacle(study))
     unit, call = study.contract.units[name], plan_call(study, name, actor, reason)
@@ -90,7 +91,7 @@ def _built_in(study: Study, made: "_Outputs", actor: Actor, watch: Watch) -> Rec
         document = carry_out(study, made.spec.use, actor, watch)
         path = made.space.path / study.contract.artifacts[made.spec.produces[0]].where
         path.write_bytes(f"{json.dumps(document, indent=2)}\n".encode())
-        findings = made.inspect(path)
+        findings = made.faults()
     except (Refused, Unreadable) as error:
         findings = [*error.findings] or [Finding("process-failed", error.message, error.fix)]
     run = Run(attempt=started.id, seconds=round(time.monotonic() - began, 2))
@@ -98,7 +99,7 @@ def _built_in(study: Study, made: "_Outputs", actor: Actor, watch: Watch) -> Rec
         refuse(now.obstacles.writing())
         result = findings or made.accept(now, run)
         ended = (
-            Rejected(by=actor.name, run=run, findings=tuple(result))
+            Rejected(by=actor.name, run=run, findings=tuple(result), fingerprint=codes(result))
             if isinstance(result, list)
             else result
         )
@@ -117,7 +118,20 @@ class _Outputs:
         self.spec = self.study.contract.units[self.unit]
         self.made = Artifacts(self.space.path, self.study.contract, self.space.hasher)
 
-    def inspect(self, logs: Path) -> list[Finding]:
+    def inspect(self, ended: Ended) -> list[Finding]:
+        faults = self.faults()
+        if not ended.agent or not any(fault.code == "output-missing" for fault in faults):
+            return faults
+        if denied := list(ended.denials()):
+            return [*denied, *faults]
+        if any(self.made.files(name) for name in self.spec.produces):
+            return faults
+        where = [self.study.contract.artifacts[name].where for name in self.spec.produces]
+        message = f"{ended.program} ended without an error, and wrote nothing to {listed(where)}"
+        fix = f"Only files count. If it could not write, check its `write` form. {ended.see}"
+        return [Finding("output-missing", message, fix, file=where[0])]
+
+    def faults(self) -> list[Finding]:
         return list(self.space.edited_inputs()) or errors(self._faults())
 
     def _faults(self) -> Iterator[Finding]:
@@ -175,7 +189,7 @@ class _Outputs:
             unit=self.unit,
             outputs=outputs,
             inputs=self.started.inputs,
-            producers=tuple(dict.fromkeys((*inherited, self.started.producer))),
+            producers=tuple(dict.fromkeys((*inherited, as_served(self.started.producer, run)))),
             command=unit.command,
             run=run,
             reason=self.started.reason,

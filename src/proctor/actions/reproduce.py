@@ -61,7 +61,7 @@ def reproduce(
             space,
             watch,
             obstacle=lambda now: now.obstacles.reproduce(name, without),
-            inspect=lambda logs: list(space.edited_inputs()),
+            inspect=lambda ended: list(space.edited_inputs()),
             accept=accept,
         )
     assert isinstance(ended, Reproduced | Rejected)

@@ -84,7 +84,7 @@ def _lint(output: Format) -> None:
     from proctor.checks.registry import KnownChecks
     from proctor.contract.base import ConfigError
     from proctor.contract.load import in_folder, load_contract
-    from proctor.contract.providers import load_staff
+    from proctor.contract.staff import Staff
     from proctor.render.as_json import dumps, findings_json
     from proctor.study.study import find_root
 
@@ -92,7 +92,7 @@ def _lint(output: Format) -> None:
     contract = load_contract(
         in_folder(root) if is_study(root) else with_packaged(root, {}), KnownChecks()
     )
-    if problems := [*contract.warnings, *load_staff(root).problems]:
+    if problems := [*contract.warnings, *Staff(root).problems]:
         raise ConfigError([replace(problem, severity="error") for problem in problems])
     if output is Format.json:
         typer.echo(dumps(findings_json("pass", [])))

@@ -109,12 +109,15 @@ def actor(name: str | None, *, terminal_for: str | None = None) -> "Actor":
 
 
 @contextmanager
-def activity() -> Iterator[Callable[[Callable[[], str]], None]]:
-    """One line on a terminal's stderr, rewritten in place, that appears after half a second."""
+def activity(heartbeat: float | None = None) -> Iterator[Callable[[Callable[[], str]], None]]:
+    """One line on a terminal's stderr, rewritten in place, that appears after half a second.
+
+    Away from a terminal it is printed anew after each `heartbeat` seconds, if that is given.
+    """
     from proctor.render.terminal import inert
 
-    due, shown = time.monotonic() + 0.5, False
     wanted = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    due, shown = time.monotonic() + (0.5 if wanted else heartbeat or 0), False
 
     def update(text: Callable[[], str]) -> None:
         nonlocal due, shown
@@ -123,6 +126,9 @@ def activity() -> Iterator[Callable[[Callable[[], str]], None]]:
             columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
             sys.stderr.write(f"\r\x1b[K{inert(text())[: columns - 1]}")
             sys.stderr.flush()
+        elif heartbeat and time.monotonic() >= due:
+            due = time.monotonic() + heartbeat
+            Terminal(sys.stderr).line(text())
 
     try:
         yield update
@@ -147,6 +153,15 @@ def hashing(*, sha256_only: bool = False) -> Iterator["Hasher"]:
         hasher = Hasher(sha256_only, progress)
         yield hasher
     hasher.progress = lambda path, size: None
+
+
+def study_root() -> Path | None:
+    from proctor.study.study import find_root
+
+    try:
+        return find_root(Path.cwd())
+    except UsageError:
+        return None
 
 
 def current_study(

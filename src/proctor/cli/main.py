@@ -15,6 +15,7 @@ from proctor.cli.check import check
 from proctor.cli.common import Directory
 from proctor.cli.decide import decide
 from proctor.cli.demo import demo
+from proctor.cli.doctor import doctor
 from proctor.cli.init import init
 from proctor.cli.log import log
 from proctor.cli.next import next_
@@ -22,6 +23,7 @@ from proctor.cli.reproduce import reproduce
 from proctor.cli.restore import restore
 from proctor.cli.revise import revise
 from proctor.cli.seal import seal
+from proctor.cli.setup import setup
 from proctor.cli.status import status
 from proctor.cli.trace import trace
 from proctor.errors import ProctorError, UsageError
@@ -34,7 +36,7 @@ EPILOG = """Start with `proctor init`; `proctor status` then always gives the ne
 Exit codes: 0 holds, 1 fails, 2 usage or config error, 3 not finished."""
 Command = Callable[..., None]
 GROUPS: dict[str, tuple[Command, ...]] = {
-    "Start": (demo, init),
+    "Start": (demo, init, setup, doctor),
     "Look (these record nothing)": (audit, status, check, trace, log),
     "Work": (next_, seal, challenge, revise, reproduce, restore),
     "Decide (a person, at a terminal)": (decide, amend),

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -29,7 +30,8 @@ def next_(
     """Preview the next unit, or run it with --execute.
 
     It runs in a fresh workspace that holds only its declared inputs. Exits 0 when its outputs are
-    accepted, 1 when they are rejected, and 3 when a gate or a by-hand unit is in the way.
+    accepted, 1 when they are rejected, and 3 when a gate or a by-hand unit is in the way, a
+    limit on spend is reached, or the same failure has come three times.
 
     \b
     Examples:
@@ -57,8 +59,7 @@ def next_(
 
 
 def _preview(study: "Study", unit: str | None, start: list[str]) -> None:
-    from proctor.actions.calls import plan_call, prompt_for
-    from proctor.actions.challenge import plan_review
+    from proctor.actions.calls import plan_call, plan_review, prompt_for
     from proctor.actions.session import Actor
     from proctor.findings import errors
     from proctor.render.findings import show_findings
@@ -68,15 +69,16 @@ def _preview(study: "Study", unit: str | None, start: list[str]) -> None:
 
     out, step, can, nobody = Terminal(), study.verdict.next, study.obstacles, Actor("", False)
     show_notice(out, study.brief)
-    agents, call, obstacle = study.contract.staff.agents, None, None
+    call, obstacle = None, None
     if unit := unit or step.unit:
         spec, verdict = study.contract.units[unit], study.verdict.units[unit]
-        call = plan_call(study, unit, nobody) if spec.command or spec.role in agents else None
-        prompt = call.prompt if call else prompt_for(study, unit, by_hand=True)
+        with suppress(UsageError):  # the obstacle says why
+            call = plan_call(study, unit, nobody) if spec.kind != "hand" else None
+        prompt = call.launch.prompt if call else prompt_for(study, unit, by_hand=True)
         show_preview(out, study, call, prompt, unit=unit)
         obstacle = can.execute(unit) if spec.kind != "hand" else None
         if (
-            not call
+            not (call or spec.command)
             and (verdict.state == "due" or step.unit == unit)
             and (step.unit != unit or step.argv[0] == "next")
         ):
@@ -88,10 +90,14 @@ def _preview(study: "Study", unit: str | None, start: list[str]) -> None:
     elif step.gate:
         gate = study.contract.gates[step.gate]
         if gate.kind == "challenge":
-            call = plan_review(study, step.gate, nobody) if gate.role in agents else None
+            with suppress(UsageError):
+                call = plan_review(study, step.gate, nobody)
             obstacle = can.challenge(step.gate)
-        show_preview(out, study, call, call.prompt if call else None, gate=step.gate)
+        show_preview(out, study, call, call.launch.prompt if call else None, gate=step.gate)
         show_findings(out, errors(study.verdict.gates[step.gate].findings))
+        if gate.kind == "challenge" and not call and not can.review(step.gate):
+            argv = ("challenge", step.gate, "--export", "prompt.md")
+            step = Step(argv, "assign a reviewer, or carry the prompt to a model yourself")
     else:
         out.line("No unit is due.")
     if call or obstacle:

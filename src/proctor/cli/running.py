@@ -9,10 +9,11 @@ import typer
 from proctor.actions.attempt import Call, Watch
 from proctor.cli.common import activity, finish, prefix
 from proctor.findings import listed
+from proctor.history.spend import duration
 from proctor.ledger.events import Decided, Recorded, Rejected, Reproduced
-from proctor.render.events import describe
+from proctor.render.events import describe, usage_of
 from proctor.render.findings import show_findings
-from proctor.render.preview import duration, warnings_before
+from proctor.render.preview import warnings_before
 from proctor.render.terminal import Terminal
 from proctor.render.verdict import show_next
 from proctor.study.study import Study
@@ -37,7 +38,7 @@ def running(study: Study) -> Iterator[Watch]:
         )
         out.line((f"Running {f'`{unit}`' if unit else f'the review of `{gate}`'}{how}", "dim"))
 
-    with activity() as update:
+    with activity(heartbeat=60) as update:
         yield Watch(
             starting,
             lambda seconds: update(lambda: f"{duration(round(seconds))} so far; Ctrl-C stops it"),
@@ -51,9 +52,14 @@ def report_attempt(
     displaced: Sequence[str] = (),
 ) -> None:
     out = Terminal()
+    if ended.run and (used := usage_of(ended.run)):
+        out.line((f"Took {duration(ended.run.seconds)}; {used}", "dim"))
     if isinstance(ended, Rejected):
         show_findings(out, ended.findings)
-        out.line(("Rejected", "bold red"), ": nothing entered the study. The attempt is counted.")
+        out.line(
+            ("Rejected", "bold red"),
+            ": nothing entered the study. The attempt is counted; no revision is spent.",
+        )
         show_next(out, Step(("log", ended.short), "read the transcript"), prefix(context))
         raise typer.Exit(1)
     if displaced:

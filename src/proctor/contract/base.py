@@ -48,6 +48,7 @@ Texts = Annotated[
     tuple[Text, ...], BeforeValidator(_as_list, json_schema_input_type=str | list[str])
 ]
 Argv = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_as_argv)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_as_argv)]
 Duration = Annotated[
     float, Field(gt=0), BeforeValidator(_seconds, json_schema_input_type=str | float)
 ]

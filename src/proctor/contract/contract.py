@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from proctor.contract.gates import CheckOptions, Gate, Limits
 from proctor.contract.graph import Artifact, Unit
-from proctor.contract.providers import Staff
+from proctor.contract.staff import Staff
 from proctor.errors import UsageError
 from proctor.files.documents import Document
 from proctor.files.schemas import Schema

@@ -73,11 +73,15 @@ class Gate(Model):
 
 class Limits(Model):
     provider_timeout: Duration = Field(default=1800.0, description="For one provider call.")
-    usd_per_day: float | None = Field(
-        default=None,
-        ge=0,
-        description="Not enforced while providers report no cost; previews say so.",
+    log_mib: float = Field(
+        default=1024, gt=0, description="A process that prints more than this is ended."
     )
+    usd_per_day: float | None = Field(default=None, ge=0, description="A day is one of UTC.")
+    usd_per_study: float | None = Field(default=None, ge=0)
+    tokens_per_day: int | None = Field(default=None, ge=0)
+    tokens_per_study: int | None = Field(default=None, ge=0)
+    calls_per_day: int | None = Field(default=None, ge=0)
+    calls_per_study: int | None = Field(default=None, ge=0)
 
 
 class Gates(Model):

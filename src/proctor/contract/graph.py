@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from pydantic import AfterValidator, Field, model_validator
 
-from proctor.contract.base import Argv, Duration, Model, Name, Names, Text, Texts
+from proctor.contract.base import Argv, Duration, Model, Name, Names, Text, Texts, Words
 from proctor.contract.builtins import Tolerance, Use
 from proctor.files.layout import BRIEF
 from proctor.files.walk import Selection
@@ -70,6 +70,10 @@ class Unit(Model):
     role: Name | None = Field(default=None, description="Done by one call to this role's provider.")
     run: Argv | None = Field(default=None, description="Done by this command, which proctor runs.")
     use: Use | None = Field(default=None, description="Done by proctor itself.")
+    requires: Names = Field(default=(), description="Capabilities that its provider must have.")
+    launcher: Words | None = Field(
+        default=None, description="Put before its argv, in place of the user's own launcher."
+    )
     timeout: Duration | None = None
     tolerance: Tolerance = Tolerance()
 

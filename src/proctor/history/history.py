@@ -25,6 +25,11 @@ class Attempt:
     ended: Recorded | Decided | Rejected | Reproduced | None = None
     """None while it runs, and for good if proctor was killed."""
 
+    @property
+    def is_call(self) -> bool:
+        """A provider was started for it."""
+        return self.started.producer.kind == "model" and not self.started.producer.relayed
+
 
 @dataclass(frozen=True)
 class Freeze:

@@ -36,9 +36,28 @@ class Producer(Part):
     kind: Literal["person", "model", "command", "unknown"]
     provider: str | None = None
     model: str | None = None
+    served: tuple[str, ...] = Field(default=(), description="The models that the provider named.")
+    relayed: bool = Field(default=False, description="A person carried the prompt and the reply.")
 
     def __str__(self) -> str:
         return "/".join(filter(None, (self.provider, self.model))) or self.kind
+
+
+class Usage(Part):
+    """What one provider call used. What is absent is unknown."""
+
+    input_tokens: int | None = Field(default=None, description="With the cached ones.")
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    usd: float | None = None
+    priced: bool = Field(default=False, description="`usd` is from a price in providers.yaml.")
+    models: tuple[str, ...] = ()
+
+    @property
+    def tokens(self) -> int | None:
+        if self.input_tokens is None and self.output_tokens is None:
+            return None
+        return (self.input_tokens or 0) + (self.output_tokens or 0)
 
 
 class Run(Part):
@@ -47,6 +66,7 @@ class Run(Part):
     attempt: Sha256 = Field(description="The `started` event.")
     exit_code: int | None = None
     seconds: float
+    usage: Usage | None = None
 
 
 class Answer(Part):
@@ -94,6 +114,7 @@ class Started(Event):
     unit: str | None = None
     gate: str | None = None
     argv: tuple[str, ...]
+    launcher: tuple[str, ...] = ()
     inputs: Digests
     producer: Producer
     prompt: Sha256 | None = None
@@ -136,6 +157,7 @@ class Rejected(Event):
     type: Literal["rejected"] = "rejected"
     run: Run
     findings: tuple[Finding, ...]
+    fingerprint: str | None = Field(default=None, description="The same for the same failure.")
     disowns: tuple[Sha256, ...] = Field(
         default=(), description="Events that the process wrote itself."
     )

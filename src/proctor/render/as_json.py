@@ -54,6 +54,7 @@ def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
             "unit": step.unit,
             "gate": step.gate,
         },
+        "spend": asdict(verdict.spend),
         "ceiling": asdict(verdict.ceiling) if verdict.ceiling else None,
         "brief": {"grade": brief.grade, "missing": brief.missing} if brief else None,
         "notice": brief.notice if brief else None,

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from proctor.files.layout import LEDGER, LOGS
 from proctor.files.objects import Objects
+from proctor.files.secrets import mask
 from proctor.findings import counted, listed
 from proctor.history.history import History
+from proctor.history.spend import dollars
 from proctor.ledger.events import (
     Amended,
     AnyEvent,
@@ -16,6 +18,7 @@ from proctor.ledger.events import (
     Recorded,
     Rejected,
     Reproduced,
+    Run,
     Started,
 )
 from proctor.render.findings import show_findings
@@ -51,6 +54,8 @@ def describe(event: AnyEvent, history: History) -> str:
     match event:
         case Pinned():
             return f"{event.by} pinned the rules ({counted(len(event.rules), 'file')})"
+        case Started() if event.producer.relayed:
+            return f"{event.by} exported the prompt for a review of `{event.gate}`"
         case Started():
             what = f"`{event.unit}`" if event.unit else f"the review of `{event.gate}`"
             agent = f" with {event.producer}" if event.producer.kind == "model" else ""
@@ -74,6 +79,8 @@ def describe(event: AnyEvent, history: History) -> str:
             return f"{event.by} accepted {counted(len(event.waivers), 'waiver')} at `{event.gate}`"
         case Decided():
             who = {"checks": "failed checks", "reviewer": f"the reviewer {event.reviewer}"}
+            if event.reviewer and event.reviewer.relayed:
+                who["reviewer"] += f", relayed by {event.by},"
             back = f", to go to `{event.send_back.unit}`" if event.send_back else ""
             froze = (
                 f", which froze {listed(f'`{n}`' for n in event.freezes)}" if event.freezes else ""
@@ -101,11 +108,22 @@ def show_log(out: Terminal, history: History) -> None:
         )
 
 
+def usage_of(run: Run) -> str | None:
+    if not (usage := run.usage):
+        return None
+    tokens = "tokens unknown" if usage.tokens is None else f"{usage.tokens:,} tokens"
+    cost = "cost unknown" if usage.usd is None else dollars(usage.usd)
+    served = f"; served by {listed(usage.models)}" if usage.models else ""
+    return f"{tokens}, {cost}{' at your listed price' * usage.priced}{served}"
+
+
 def _facts(event: AnyEvent, started: Started | None) -> Iterator[tuple[str, str]]:
     yield "at", event.at
     yield "file", f"{LEDGER}/{event.file_name}"
     yield "parents", " ".join(parent[:8] for parent in event.parents) or "none"
-    if started:
+    if started and started.argv:
+        if started.launcher:
+            yield "launcher", shlex.join(started.launcher)
         yield "argv", shlex.join(started.argv)
         state = (
             f", at commit {started.commit[:12]}{' with uncommitted changes' * bool(started.dirty)}"
@@ -113,8 +131,12 @@ def _facts(event: AnyEvent, started: Started | None) -> Iterator[tuple[str, str]
             else ""
         )
         yield "on", f"{started.platform}{state}"
-    if run := getattr(event, "run", None):
+    if started and started.argv and (run := getattr(event, "run", None)):
         yield "ended", f"exit code {run.exit_code} after {run.seconds:g} s"
+        if used := usage_of(run):
+            yield "used", used
+    if fingerprint := getattr(event, "fingerprint", None):
+        yield "failure", fingerprint
     digests = {
         "rules": getattr(event, "rules", None) or {},
         "input": getattr(event, "inputs", {}),
@@ -132,7 +154,7 @@ def show_event(out: Terminal, event: AnyEvent, history: History, root: Path) -> 
     attempt = history.attempts.get(run.attempt if run else event.id)
     out.line((f"{event.short} ", "yellow"), (describe(event, history), "bold"))
     for label, value in _facts(event, attempt.started if attempt else None):
-        out.line((f"{label:<8}", "dim"), value, indent=2, wrap=False)
+        out.line((f"{label:<9}", "dim"), value, indent=2, wrap=False)
     ended = attempt.ended if attempt and attempt.ended else event
     if findings := (*getattr(ended, "findings", ()), *getattr(ended, "disclosed", ())):
         out.heading("Findings")
@@ -150,14 +172,14 @@ def _show_transcript(out: Terminal, started: Started, reply: str | None, root: P
         if d
     }
     for title, name in (("Output", process.STDOUT), ("Error output", process.STDERR)):
-        if (logs / name).is_file() and not (reply and name == process.STDOUT):
+        if (logs / name).is_file():
             cut = " (its end)" if (logs / name).stat().st_size > TRANSCRIPT_LIMIT else ""
             texts[title + cut] = process.tail(logs / name, TRANSCRIPT_LIMIT)
     for title, text in texts.items():
-        if text.strip():
+        if text.strip() and not (title == "Output" and text == texts.get("Reply")):
             out.heading(title)
-            out.quoted(text.splitlines())
-    if not logs.is_dir():
+            out.quoted(mask(process.plain(text)).splitlines())
+    if not logs.is_dir() and not started.producer.relayed:
         out.heading("The process's own output is not in this copy: logs are not committed.")
     elif (logs / "outputs").is_dir():
         out.heading("What it wrote is kept in")

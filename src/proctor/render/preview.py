@@ -5,15 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from proctor.actions.attempt import Call
 from proctor.contract.contract import Contract
+from proctor.files.secrets import credentials
+from proctor.findings import counted, listed
+from proctor.history.spend import duration
 from proctor.render.terminal import Terminal
 from proctor.study.study import Study
-
-
-def duration(seconds: float) -> str:
-    size, unit = next(
-        (s, u) for s, u in ((3600, "h"), (60, "min"), (1, "s")) if seconds >= s or s == 1
-    )
-    return f"{seconds / size:.3g} {unit}"
+from proctor.verdict.planned import limits_set, masked
+from proctor.verdict.separation import as_producer, expected_separation, too_weak
 
 
 def _paths(contract: Contract, names: Iterable[str]) -> str:
@@ -25,10 +23,18 @@ def _facts(
 ) -> Iterator[tuple[str, str]]:
     contract = study.contract
     if call:
-        if call.started.producer.kind == "model":
-            yield "provider", str(call.started.producer)
-        yield "argv", shlex.join(call.started.argv)
-        yield "timeout", duration(call.timeout) if call.timeout else "none"
+        launch, started = call.launch, masked(call.started)
+        if launch.agent:
+            yield "provider", str(launch.agent)
+        if started.launcher:
+            yield "launcher", shlex.join(started.launcher)
+        yield "argv", shlex.join(started.argv)
+        if not (unit and contract.units[unit].use):
+            allows = launch.agent and launch.agent.form(launch.job).allows
+            bound = "what its launcher allows" if started.launcher else "anything that you can"
+            yield "may", allows or f"do {bound}"
+            yield "will see", listed(credentials(launch.variables), 50) or "no credential variable"
+        yield "timeout", duration(launch.timeout) if launch.timeout else "none"
     if unit:
         yield "inputs", _paths(contract, contract.units[unit].needs)
         yield "outputs", _paths(contract, contract.units[unit].produces)
@@ -46,15 +52,29 @@ def show_preview(
 ) -> None:
     out.line((f"Unit {unit}" if unit else f"Gate {gate}", "bold"))
     for label, value in _facts(study, unit, gate, call):
-        out.line((f"{label:<9}", "dim"), value, indent=2, wrap=False)
+        out.line((f"{label:<10}", "dim"), value, indent=2, wrap=label == "may")
     if prompt:
         out.heading("Prompt" if call else "What to do")
         out.quoted(prompt.splitlines())
 
 
 def warnings_before(study: Study, call: Call) -> Iterator[str]:
-    limit = study.contract.limits.usd_per_day
-    if limit is not None and call.started.producer.kind == "model":
-        yield f"{call.started.producer} reports no cost, so usd_per_day cannot be enforced"
+    contract, agent = study.contract, call.launch.agent
+    for key, _, spend in limits_set(contract.limits, study.verdict.spend):
+        unknown = getattr(spend, f"calls_without_{key.split('_')[0]}", 0)
+        if agent and (blind := agent.escapes(key)):
+            yield blind
+        elif agent and unknown:
+            yield f"`{key}` leaves out {counted(unknown, 'call')}, whose use is unknown"
+    outputs = set(contract.units[call.started.unit].produces if call.started.unit else ())
+    for name, gate in contract.gates.items():
+        assigned = contract.staff.agents.get(gate.role) if agent else None
+        if assigned and gate.kind == "challenge" and outputs.intersection(gate.inputs):
+            others = {n: u for n, u in study.verdict.units.items() if n != call.started.unit}
+            reviewer = as_producer(assigned)
+            if weak := too_weak(
+                gate, reviewer, *expected_separation(contract, others, name, reviewer)
+            ):
+                yield f"at `{name}`, {weak}"
     if call.started.gate and (weak := study.obstacles.weak_reviewer(call.started.gate)):
         yield weak

@@ -8,10 +8,13 @@ from rich.cells import cell_len
 
 from proctor.contract.brief import Brief
 from proctor.contract.contract import Contract
+from proctor.contract.gates import Limits
 from proctor.findings import counted, errors, listed
+from proctor.history.spend import Spending
 from proctor.render.findings import show_findings
 from proctor.render.terminal import Terminal
 from proctor.verdict.model import DISCLAIMER, GateVerdict, Step, UnitVerdict, Verdict
+from proctor.verdict.planned import limits_set
 
 _GOOD, _BAD, _OPEN, _LATER = ("✓", "green"), ("✗", "red"), ("●", "yellow"), ("○", "dim")
 LOOKS = {
@@ -63,6 +66,7 @@ def _gate_detail(gate: GateVerdict, contract: Contract) -> str:
     if gate.holds and ruling and contract.gates[gate.id].kind != "auto":
         decision = ruling.decision
         parts.append(f"{decision.outcome} by {decision.reviewer or decision.by}")
+        parts += ["relayed"] if decision.reviewer and decision.reviewer.relayed else []
         parts += [f"separation: {gate.separation}"] if gate.separation else []
     elif gate.state == "awaiting":
         parts.append(
@@ -123,6 +127,17 @@ def show_check(
         show_next(out, verdict.next, prefix)
 
 
+def _show_spend(out: Terminal, spending: Spending, limits: Limits) -> None:
+    if not spending.study.calls:
+        return
+    out.line()
+    out.line(("Spent:  ", "bold"), str(spending.study))
+    if spending.day.calls and spending.day != spending.study:
+        out.line(("Today:  ", "bold"), str(spending.day))
+    if named := [f"{key} {limit:,.10g}" for key, limit, _ in limits_set(limits, spending)]:
+        out.line(("Limits: ", "bold"), listed(named))
+
+
 def show_status(
     out: Terminal, verdict: Verdict, contract: Contract, title: str, prefix: Sequence[str]
 ) -> None:
@@ -136,6 +151,7 @@ def show_status(
             _row(out, kind, name, width, gate.state, _gate_detail(gate, contract))
         else:
             _row(out, kind, name, width, *_unit_row(verdict.units[name], verdict, contract))
+    _show_spend(out, verdict.spend, contract.limits)
     shown = errors(verdict.findings)[:3]
     shown += [
         finding for finding in verdict.findings if finding.code in ("amendment", "carry", "ceiling")

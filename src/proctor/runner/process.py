@@ -1,6 +1,7 @@
 """Starting one process, with no shell, and leaving none of its descendants alive."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -19,11 +20,14 @@ from proctor.files.git import LEAKED
 MARK = "PROCTOR_ATTEMPT"
 GRACE = 3.0
 PROMPT, STDOUT, STDERR = "prompt.md", "stdout.txt", "stderr.txt"
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+How = Literal["exited", "timed out", "flooded", "interrupted", "not started"]
 
 
 @dataclass(frozen=True)
 class Ending:
-    how: Literal["exited", "timed out", "interrupted", "not started"]
+    how: How
     exit_code: int | None
     seconds: float
     cause: str = ""
@@ -65,6 +69,7 @@ def run_process(
     variables: Mapping[str, str],
     logs: Path,
     timeout: float | None,
+    log_limit: float,
     tick: Callable[[float], None],
 ) -> Ending:
     """Input and output go through files in `logs`, so no amount of output fills the memory."""
@@ -87,7 +92,7 @@ def run_process(
             )
         except OSError as error:
             return Ending("not started", None, 0.0, error.strerror or str(error))
-    how: Literal["exited", "timed out", "interrupted"] = "exited"
+    how: How = "exited"
     try:
         while how == "exited" and child.poll() is None:
             with suppress(subprocess.TimeoutExpired):
@@ -96,6 +101,8 @@ def run_process(
             tick(elapsed)
             if timeout and elapsed > timeout and child.poll() is None:
                 how = "timed out"
+            elif sum(os.path.getsize(logs / name) for name in (STDOUT, STDERR)) > log_limit:
+                how = "flooded"
     except KeyboardInterrupt:
         how = "interrupted"
     finally:
@@ -141,3 +148,8 @@ def tail(path: Path, size: int) -> str:
     with path.open("rb") as stream:
         stream.seek(max(0, path.stat().st_size - size))
         return stream.read(size).decode(errors="replace")
+
+
+def plain(text: str) -> str:
+    """A process's output without its colours and other control codes."""
+    return _CONTROL.sub("", _ESCAPE.sub("", text))

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -112,6 +113,10 @@ class DiskEvidence(Artifacts):
             return read_brief(self.root)
         except UsageError:
             return None
+
+    @property
+    def today(self) -> str:
+        return f"{datetime.now(UTC):%Y-%m-%d}"
 
     def resolve_doi(self, doi: str) -> Resolution | None:
         if not self.online:

@@ -7,7 +7,7 @@ from proctor.checks.registry import KnownChecks
 from proctor.contract.brief import Brief
 from proctor.contract.contract import Contract
 from proctor.contract.load import in_folder, load_contract
-from proctor.contract.providers import load_staff
+from proctor.contract.staff import Staff
 from proctor.errors import UsageError
 from proctor.files.digest import Hasher
 from proctor.files.layout import GATES, GRAPH, OBJECTS, STATE
@@ -64,7 +64,7 @@ def open_study(
     committed = compare_with_git(root, ledger, since)
     if not ledger.names and not committed.lost:
         raise UsageError("this folder has no ledger yet", START)
-    contract = replace(load_contract(in_folder(root), KnownChecks()), staff=load_staff(root))
+    contract = replace(load_contract(in_folder(root), KnownChecks()), staff=Staff(root))
     history = History(ledger.events.values())
     integrity = _integrity(root, ledger, committed, history)
     evidence = DiskEvidence(

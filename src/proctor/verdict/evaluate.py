@@ -7,6 +7,7 @@ from proctor.contract.compare import changed_files
 from proctor.contract.contract import Contract, Node
 from proctor.findings import Finding
 from proctor.history.history import History
+from proctor.history.spend import spending
 from proctor.verdict.artifacts import Provenance
 from proctor.verdict.disclosures import disclosures
 from proctor.verdict.evidence import StudyEvidence
@@ -42,6 +43,7 @@ def evaluate(contract: Contract, history: History, evidence: StudyEvidence) -> V
         changed_rules=sorted({name for names in changed for name in names}),
         closed_by=next(stops, None),
         brief=evidence.brief,
+        spend=spending(history.attempts.values(), evidence.today),
     )
     if ceiling := verdict.ceiling:
         message = (

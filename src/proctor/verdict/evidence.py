@@ -36,6 +36,10 @@ class StudyEvidence(Evidence, Protocol):
     @property
     def integrity(self) -> Integrity: ...
 
+    @property
+    def today(self) -> str:
+        """By UTC, as YYYY-MM-DD. Only the limits on spend depend on it."""
+
     def observe(self, artifact: str, recorded: Pin | None) -> Observation: ...
 
     def validate(self, artifact: str) -> list[Finding]:

@@ -210,6 +210,9 @@ class _Judge:
             self.contract, self.chain.units, self.name, self.verdict.inputs, reviewer
         )
         self.verdict.separation = level
+        if reviewer.relayed:
+            relay = f"{ruling.decision.by} relayed the review, and named {reviewer} as its author"
+            self.say("review-relayed", relay, "proctor did not see the call.", "warning")
         message = f"the separation of the reviewer {reviewer} is `{level}`, as {why}"
         fix = f"Assign another model or provider to the role `{self.gate.role}`"
         if weaker(level, wanted.required):

@@ -6,6 +6,7 @@ from typing import Literal
 from proctor.contract.brief import Brief, Ceiling
 from proctor.findings import Finding
 from proctor.history.gates import GateHistory
+from proctor.history.spend import Spending
 from proctor.ledger.events import Decided, Pin, Recorded
 from proctor.verdict.evidence import Integrity, Observation
 
@@ -109,6 +110,7 @@ class Verdict:
     closed_by: str | None
     """The gate at which a person stopped the study."""
     brief: Brief | None
+    spend: Spending
     next: Step = Step(("check",), "")
 
     @property

@@ -1,10 +1,12 @@
 """The one command that moves a study on."""
 
 from proctor.contract.contract import Contract
+from proctor.errors import ProctorError
 from proctor.findings import listed
 from proctor.history.history import History
 from proctor.verdict.model import Step, Verdict
 from proctor.verdict.obstacles import Obstacles
+from proctor.verdict.planned import Halted
 
 DONE = "nothing is due; verify at any time with"
 
@@ -91,7 +93,12 @@ def _unit(can: Obstacles, name: str) -> Step | None:
         return Step(argv, f"{'rework' if unit.sent_back else 'run'} `{name}`", name)
     if frozen := [artifact for artifact in can.to_thaw() if artifact in spec.produces]:
         return _amend(f"{frozen[0]} needs rework", f"allow a rework of the frozen `{frozen[0]}`")
-    return Step(("next",), f"see what `{name}` needs", name)
+    return Step(("next",), _held_up(name, can.execute(name)), name)
+
+
+def _held_up(name: str, obstacle: ProctorError | None) -> str:
+    why = f"{obstacle.message}; " if isinstance(obstacle, Halted) else ""
+    return f"{why}see what `{name}` needs"
 
 
 def _relied_on(can: Obstacles, name: str) -> bool:
@@ -129,4 +136,4 @@ def _gate(can: Obstacles, name: str) -> Step | None:
         return _amend("running it again changed nothing", why, "--reopen", name)
     if gate.failed_checks:
         return Step(("check", name), f"repair what `{name}` found, and check again", gate=name)
-    return Step(("next",), f"see what `{name}` needs", gate=name)
+    return Step(("next",), _held_up(name, can.challenge(name)), gate=name)

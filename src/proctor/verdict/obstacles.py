@@ -4,14 +4,17 @@ The commands raise these, and the next step is chosen among the commands that ha
 `status` cannot suggest what would be refused.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from proctor.contract.contract import Contract
 from proctor.errors import NotYet, ProctorError, Refused, UsageError
 from proctor.findings import errors, listed, nearest
 from proctor.history.history import History
+from proctor.ledger.events import Started
 from proctor.verdict.model import Verdict
-from proctor.verdict.separation import as_producer, separation, weaker
+from proctor.verdict.planned import over_limit, review_start, stuck, unit_start
+from proctor.verdict.separation import as_producer, separation, too_weak
 
 STATUS = "`proctor status` gives the next step."
 
@@ -86,7 +89,7 @@ class Obstacles:
             a for a in self.contract.units[name].produces if a in frozen and not frozen[a].thawed
         ]
 
-    def execute(self, name: str) -> ProctorError | None:
+    def execute(self, name: str, reason: str | None = None) -> ProctorError | None:
         unit, spec = self.verdict.units[name], self.contract.units[name]
         if obstacle := self.writing():
             return obstacle
@@ -103,7 +106,7 @@ class Obstacles:
         if frozen := self.frozen_outputs(name):
             fix = "A person can allow one rework with `proctor amend --reason TEXT`."
             return NotYet(f"`{frozen[0]}` is frozen, so its rework waits for an amendment", fix)
-        return self._unassigned(spec.role) if spec.role else None
+        return self._starting(lambda: unit_start(self.contract, name, unit.inputs), reason)
 
     def reproduce(self, name: str, without: str | None) -> ProctorError | None:
         unit, spec = self.verdict.units[name], self.contract.units[name]
@@ -127,12 +130,15 @@ class Obstacles:
             )
         return self.writing()
 
-    def _unassigned(self, role: str) -> ProctorError | None:
+    def _starting(self, plan: Callable[[], Started], reason: str | None) -> ProctorError | None:
         try:
-            self.contract.staff.agent(role)
+            planned = plan()
         except UsageError as error:
             return error
-        return None
+        paid = planned.producer.kind == "model"
+        if paid and (reached := over_limit(self.contract.limits, self.verdict.spend)):
+            return reached
+        return None if reason else stuck(self.history, planned)
 
     def asking(self, name: str) -> ProctorError | None:
         """What keeps anyone, person or reviewer, from being asked."""
@@ -163,7 +169,8 @@ class Obstacles:
             return self._wrong_kind(name)
         return self.asking(name)
 
-    def challenge(self, name: str) -> ProctorError | None:
+    def review(self, name: str) -> ProctorError | None:
+        """What keeps any reviewer, assigned or relayed, from being asked."""
         gate, spec = self.verdict.gates[name], self.contract.gates[name]
         if spec.kind != "challenge":
             return self._wrong_kind(name)
@@ -171,7 +178,13 @@ class Obstacles:
             return obstacle
         if gate.holds or gate.open_waivers:
             return Refused(f"`{name}` has passed, and its inputs have not changed since", STATUS)
-        if obstacle := self._unassigned(spec.role):
+        return None
+
+    def challenge(self, name: str, reason: str | None = None) -> ProctorError | None:
+        gate = self.verdict.gates[name]
+        if obstacle := self.review(name) or self._starting(
+            lambda: review_start(self.contract, name, gate.inputs), reason
+        ):
             return obstacle
         if gate.state == "fail" and self.weak_reviewer(name):
             message = f"the reviewer of `{name}` would again be too close to the work"
@@ -181,17 +194,12 @@ class Obstacles:
     def weak_reviewer(self, name: str) -> str | None:
         """Why a pass from the assigned reviewer would not count, if it would not."""
         spec = self.contract.gates[name]
-        agent = self.contract.staff.agents.get(spec.role)
-        if spec.kind != "challenge" or not agent:
+        agent = self.contract.staff.agents.get(spec.role) if spec.kind == "challenge" else None
+        if not agent:
             return None
         reviewer, inputs = as_producer(agent), self.verdict.gates[name].inputs
         level, why = separation(self.contract, self.verdict.units, name, inputs, reviewer)
-        if not weaker(level, spec.separation.required):
-            return None
-        return (
-            f"a pass from {reviewer} will not count: its separation is `{level}`, as {why}, "
-            f"and `{spec.separation.required}` is required"
-        )
+        return too_weak(spec, reviewer, level, why)
 
     def revise(self, name: str) -> ProctorError | None:
         gate = self.verdict.gates[name]

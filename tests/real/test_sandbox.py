@@ -1,0 +1,39 @@
+"""The bubblewrap recipe, exactly as the manual prints it."""
+
+import json
+import re
+import socket
+
+from harness import REPO
+from offline import PATH
+
+TRIES = """\
+import json, socket, sys
+def can(act):
+    try:
+        act()
+    except OSError:
+        return False
+    return True
+port, *folders = sys.argv[1:]
+found = {f: can(lambda: open(f + "/proctor-sandbox-test", "a")) for f in folders}
+found["network"] = can(lambda: socket.create_connection(("127.0.0.1", int(port)), 5))
+json.dump(found, open("found.json", "w"))
+"""
+
+
+def test_the_recipe_leaves_no_network_and_nothing_writable_but_the_workspace(folder, tmp_path):
+    [recipe] = re.findall(
+        r"^launcher: \[bwrap.*?\]$", (REPO / "docs/providers.md").read_text(), re.S | re.M
+    )
+    places = [".", "..", str(tmp_path), str(folder.root)]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        run = ["python3", "-c", TRIES, listener.getsockname()[1], *places]
+        folder.define({"found": {"path": "found.json"}}, {"try": {"run": run, "produces": "found"}})
+        folder("next", "--execute", env={"PATH": PATH}).expect(0)
+        assert all(json.loads(folder.read("found.json")).values())
+
+        folder.write("providers.yaml", recipe)
+        again = ("--unit", "try", "--again", "--reason", "in the sandbox")
+        folder("next", "--execute", *again, env={"PATH": PATH}).expect(0)
+    assert [place for place, can in json.loads(folder.read("found.json")).items() if can] == ["."]
