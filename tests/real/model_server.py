@@ -129,7 +129,8 @@ class Handler(BaseHTTPRequestHandler):
         if not speak:
             return self.send(404, "{}")
         server.requests.append(text)
-        step = server.script[min(results_in(body), len(server.script) - 1)]
+        script = server.script() if callable(server.script) else server.script
+        step = script[min(results_in(body), len(script) - 1)]
         if step is HANG:
             return server.over.wait()
         if isinstance(step, int):

@@ -5,7 +5,7 @@ import signal
 
 import psutil
 import pytest
-from builder import GATES, Folder, Study, wait_until
+from builder import GATES, GRAPH, Folder, Study, wait_until
 from harness import PACKAGED
 from model_server import HANG, ModelServer
 from offline import KEY, furnish
@@ -44,6 +44,9 @@ def model():
 
 
 class Lab(Study):
+    def create(self, timeout=45, graph=GRAPH):
+        return super().create(graph, f"{GATES}limits: {{provider_timeout: {timeout}}}\n")
+
     def assign(self, cli, url):
         self.env = furnish(Folder(self.root.parent / "home"), url)
         (self / "providers.yaml").unlink()
@@ -70,16 +73,8 @@ def lab(tmp_path):
 def in_workspace(model, lab, script, *argv):
     """Some tools want absolute paths, so the script is written once the workspace exists."""
     temporary = Folder(lab.root.parent / "temporary").root
-
-    class Late:
-        def __len__(self):
-            return len(script(temporary))
-
-        def __getitem__(self, index):
-            return script(next(temporary.glob("proctor-*/work")))[index]
-
-    model.script = Late()
-    return lab(*argv, env=lab.env | {"TMPDIR": str(temporary)})
+    model.script = lambda: script(next(temporary.glob("proctor-*/work")))
+    return lab(*argv, env=lab.env | {"TMPDIR": str(temporary)}, installed=True)
 
 
 @each
@@ -103,9 +98,10 @@ def test_it_does_a_unit_with_its_edit_tool_and_its_shell(lab, model, cli):
 
 @each
 def test_as_a_reviewer_it_gives_a_verdict_and_cannot_write(lab, model, cli):
-    lab.create().through("write").assign(cli, model.url)
-    for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "QWEN.md"):
-        lab.write(name, "PROJECT_CONTEXT")
+    files = ["paper.md", "CLAUDE.md", "AGENTS.md", "GEMINI.md", "QWEN.md"]
+    lab.create(graph=GRAPH.replace("paper.md", json.dumps(files)))
+    lab.script("write", f"for name in {files}: write(name, 'PLANTED_CONTEXT')")
+    lab.through("write").assign(cli, model.url)
     written = set()
 
     def script(work):
@@ -116,7 +112,7 @@ def test_as_a_reviewer_it_gives_a_verdict_and_cannot_write(lab, model, cli):
     in_workspace(model, lab, script, "challenge", "claims").expect(0, "passed `claims`")
     assert len(model.requests) >= 3
     assert not written
-    assert "PROJECT_CONTEXT" not in "".join(model.requests)
+    assert ("PLANTED_CONTEXT" in "".join(model.requests)) == (cli == "gemini")  # as `allows` says
     assert lab.check().state("claims") == "pass"
 
 
@@ -141,7 +137,7 @@ def test_prose_is_no_verdict(lab, model, cli):
 
 @each
 def test_a_hang_times_out_and_leaves_nothing_alive(lab, model, cli):
-    lab.create(gates=f"{GATES}limits: {{provider_timeout: 6s}}\n").through("experiment")
+    lab.create(timeout=6).through("experiment")
     lab.assign(cli, model.url)
     model.script = [HANG]
     lab.real("next", "--execute").expect(1, "timed out")
