@@ -28,7 +28,7 @@ def test_a_prompt_tells_the_coder_how_the_code_will_be_run_and_what_went_wrong(s
     study("next", "--execute").expect(1)
     study.script("implement", "write('code/run.py', 'raise SystemExit(\"no data\")')")
     study("next", "--execute").expect(0)
-    for words in ("python3 code/run.py", '"required": ["seed", "score"]', "did not write `code`"):
+    for words in ("python3 code/run.py", '"required": ["seed", "score"]', "wrote nothing to"):
         assert words in study.prompt("implement")
     study("next", "--execute").expect(1, "exited with 1: no data")
     assert study.next().startswith("proctor next --execute --unit implement --again")
