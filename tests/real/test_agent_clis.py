@@ -137,11 +137,12 @@ def test_prose_is_no_verdict(lab, model, cli):
 
 @each
 def test_a_hang_times_out_and_leaves_nothing_alive(lab, model, cli):
-    lab.create(timeout=6).through("experiment")
+    lab.create(timeout=15).through("experiment")
     lab.assign(cli, model.url)
     model.script = [HANG]
     lab.real("next", "--execute").expect(1, "timed out")
     assert lab.codes() == ["process-timeout"]
+    assert model.requests
     assert not lab.survivors()
 
 

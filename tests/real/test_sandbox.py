@@ -7,6 +7,9 @@ import socket
 from harness import REPO
 from offline import PATH
 
+[RECIPE] = re.findall(
+    r"^launcher: \[bwrap.*?\]$", (REPO / "docs/providers.md").read_text(), re.S | re.M
+)
 TRIES = """\
 import json, socket, sys
 def can(act):
@@ -23,9 +26,6 @@ json.dump(found, open("found.json", "w"))
 
 
 def test_the_recipe_leaves_no_network_and_nothing_writable_but_the_workspace(folder, tmp_path):
-    [recipe] = re.findall(
-        r"^launcher: \[bwrap.*?\]$", (REPO / "docs/providers.md").read_text(), re.S | re.M
-    )
     places = [".", "..", str(tmp_path), str(folder.root)]
     with socket.create_server(("127.0.0.1", 0)) as listener:
         run = ["python3", "-c", TRIES, listener.getsockname()[1], *places]
@@ -33,7 +33,19 @@ def test_the_recipe_leaves_no_network_and_nothing_writable_but_the_workspace(fol
         folder("next", "--execute", env={"PATH": PATH}).expect(0)
         assert all(json.loads(folder.read("found.json")).values())
 
-        folder.write("providers.yaml", recipe)
+        folder.write("providers.yaml", RECIPE)
         again = ("--unit", "try", "--again", "--reason", "in the sandbox")
         folder("next", "--execute", *again, env={"PATH": PATH}).expect(0)
     assert [place for place, can in json.loads(folder.read("found.json")).items() if can] == ["."]
+
+
+def test_multiprocessing_needs_the_shared_memory_that_the_manual_adds(folder):
+    code = "import multiprocessing as m; m.Lock(); open('out.txt', 'w').write('ran')"
+    unit = {"run": ["python3", "-c", code], "produces": "out"}
+    folder.define({"out": {"path": "out.txt"}}, {"try": unit})
+    folder.write("providers.yaml", RECIPE)
+    folder("next", "--execute", env={"PATH": PATH}).expect(1, "Read-only file system")
+    folder.write(
+        "providers.yaml", RECIPE.replace("--dev, /dev,", "--dev, /dev, --tmpfs, /dev/shm,")
+    )
+    folder("next", "--execute", env={"PATH": PATH}).expect(0)

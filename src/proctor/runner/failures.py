@@ -26,7 +26,9 @@ _RATE = re.compile(
 _DENIED = re.compile(
     r"permission (was |is )?denied|read-only (sandbox|file ?system)|(denied|rejected) by", re.I
 )
-_FRAME = re.compile(r'^ +File "(.+)", line (\d+)(?:, in (\S+))?\n(?:(?! +File ") .*\n)*+([\w.]+)', re.M)
+_FRAME = re.compile(
+    r'^ +File "(.+)", line (\d+)(?:, in (\S+))?\n(?:(?! +File ") .*\n)*+([\w.]+)', re.M
+)
 
 
 @dataclass(frozen=True)
