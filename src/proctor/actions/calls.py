@@ -19,9 +19,8 @@ def _earlier(past: list[Failure]) -> list[str]:
     ways: dict[tuple[str | None, str | None], list[Failure]] = {}
     for failure in past:
         if not any(finding.code in OUTSIDE for finding in failure.rejected.findings):
-            ways.setdefault((failure.started.unit, failure.rejected.fingerprint), []).append(
-                failure
-            )
+            way = failure.started.unit, failure.rejected.fingerprint
+            ways.setdefault(way, []).append(failure)
     return [
         f"{f'`{unit}`' if unit else 'The review'} failed {counted(len(alike), 'time')} with "
         f"[{fingerprint}]: {alike[-1].rejected.findings[0].message}"
@@ -58,10 +57,8 @@ def plan_call(study: Study, name: str, actor: Actor, reason: str | None = None) 
     if not unit.role:
         venv = study.root / ".venv"
         return Call(started, Launch(started.argv, unit.timeout, started.launcher, venv=venv))
-    timeout, agent = (
-        unit.timeout or contract.limits.provider_timeout,
-        contract.staff.agent(unit.role),
-    )
+    agent = contract.staff.agent(unit.role)
+    timeout = unit.timeout or contract.limits.provider_timeout
     prompt = prompt_for(study, name)
     return Call(started, Launch(started.argv, timeout, started.launcher, prompt, agent))
 
@@ -70,9 +67,7 @@ def plan_review(study: Study, name: str, actor: Actor, reason: str | None = None
     contract = study.contract
     started = review_start(contract, name, study.verdict.gates[name].inputs)
     started = started.model_copy(update={"by": actor.name, "reason": reason})
-    timeout, agent = (
-        contract.limits.provider_timeout,
-        contract.staff.agent(contract.gates[name].role),
-    )
+    agent = contract.staff.agent(contract.gates[name].role)
+    timeout = contract.limits.provider_timeout
     prompt = review_prompt_for(study, name, inline=agent.spec.review.inline)
     return Call(started, Launch(started.argv, timeout, started.launcher, prompt, agent, "review"))

@@ -1,7 +1,7 @@
 """What the provider calls of a study have used. What is unknown is counted apart, never as 0."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from proctor.findings import counted
@@ -19,8 +19,8 @@ class Spend:
     calls_without_usd: int = 0
 
     def __str__(self) -> str:
-        tokens = _amount(self.tokens, "{:,} tokens", "tokens", self.calls_without_tokens)
-        usd = _amount(self.usd, dollars(self.usd or 0), "cost", self.calls_without_usd)
+        tokens = _amount(self.tokens, "{:,} tokens".format, "tokens", self.calls_without_tokens)
+        usd = _amount(self.usd, dollars, "cost", self.calls_without_usd)
         return f"{counted(self.calls, 'call')}, {duration(self.seconds)}, {tokens}, {usd}"
 
 
@@ -42,11 +42,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / size:.3g} {unit}"
 
 
-def _amount(known: float | None, form: str, noun: str, without: int) -> str:
+def _amount(known: float | None, show: Callable[[float], str], noun: str, without: int) -> str:
     if known is None:
         return f"{noun} unknown"
     more = f" ({noun} unknown for {counted(without, 'call')})" if without else ""
-    return f"{'at least ' * bool(without)}{form.format(known)}{more}"
+    return f"{'at least ' * bool(without)}{show(known)}{more}"
 
 
 def spend(attempts: Iterable[Attempt]) -> Spend:

@@ -59,22 +59,28 @@ def show_preview(
 
 
 def warnings_before(study: Study, call: Call) -> Iterator[str]:
-    contract, agent = study.contract, call.launch.agent
-    for key, _, spend in limits_set(contract.limits, study.verdict.spend):
-        unknown = getattr(spend, f"calls_without_{key.split('_')[0]}", 0)
-        if agent and (blind := agent.escapes(key)):
+    if not (agent := call.launch.agent):
+        return
+    for key, _, spend in limits_set(study.contract.limits, study.verdict.spend):
+        if blind := agent.escapes(key):
             yield blind
-        elif agent and unknown:
+        elif unknown := getattr(spend, f"calls_without_{key.split('_')[0]}", 0):
             yield f"`{key}` leaves out {counted(unknown, 'call')}, whose use is unknown"
-    outputs = set(contract.units[call.started.unit].produces if call.started.unit else ())
-    for name, gate in contract.gates.items():
-        assigned = contract.staff.agents.get(gate.role) if agent else None
-        if assigned and gate.kind == "challenge" and outputs.intersection(gate.inputs):
-            others = {n: u for n, u in study.verdict.units.items() if n != call.started.unit}
-            reviewer = as_producer(assigned)
-            if weak := too_weak(
-                gate, reviewer, *expected_separation(contract, others, name, reviewer)
-            ):
-                yield f"at `{name}`, {weak}"
+    if call.started.unit:
+        yield from _weak_reviewers(study, call.started.unit)
     if call.started.gate and (weak := study.obstacles.weak_reviewer(call.started.gate)):
         yield weak
+
+
+def _weak_reviewers(study: Study, unit: str) -> Iterator[str]:
+    """The reviews of this unit's outputs that would not count, once it is done as assigned."""
+    contract = study.contract
+    outputs = set(contract.units[unit].produces)
+    others = {name: other for name, other in study.verdict.units.items() if name != unit}
+    for name, gate in contract.gates.items():
+        assigned = contract.staff.agents.get(gate.role)
+        if assigned and gate.kind == "challenge" and outputs.intersection(gate.inputs):
+            reviewer = as_producer(assigned)
+            level, why = expected_separation(contract, others, name, reviewer)
+            if weak := too_weak(gate, reviewer, level, why):
+                yield f"at `{name}`, {weak}"

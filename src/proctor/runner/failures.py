@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
 
 from proctor.contract.staff import Agent
@@ -43,9 +44,13 @@ class Ended:
     see: str = ""
     """How to get at its transcript."""
 
-    @property
+    @cached_property
     def stderr(self) -> str:
         return mask(plain(tail(self.logs / STDERR, 8000)))
+
+    @property
+    def last_words(self) -> str:
+        return f"{self.stderr}\n{self.said.reply[-2000:]}"
 
     def failures(self) -> Iterator[Finding]:
         program, ending = self.program, self.how
@@ -66,7 +71,7 @@ class Ended:
                 "process-timeout", message, f"Make it faster, or raise the timeout. {self.see}"
             )
         elif ending.exit_code or self.said.failed:
-            words = self.said.error or f"{self.stderr}\n{self.said.reply[-2000:]}"
+            words = self.said.error or self.last_words
             # A provider's stderr stays out of the committed ledger: it may hold an unknown key.
             last = self.said.error if self.agent else self.stderr.strip().rpartition("\n")[2]
             what = f"exited with {ending.exit_code}" if ending.exit_code else "reported an error"
@@ -88,8 +93,7 @@ class Ended:
 
     def denials(self) -> Iterator[Finding]:
         """For a provider whose outputs are missing. A denial that it worked around is no fault."""
-        words = f"{self.stderr}\n{self.said.reply[-2000:]}"
-        if self.agent and (self.said.denied or _DENIED.search(words)):
+        if self.agent and (self.said.denied or _DENIED.search(self.last_words)):
             name = self.agent.provider
             fix = f"Look for a deny rule in {name}'s own settings, or a sandbox. {self.see}"
             yield Finding("provider-denied", f"{name} was denied a permission that it needed", fix)

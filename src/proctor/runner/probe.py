@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from proctor.contract.providers import Provider
+from proctor.contract.providers import Job, Provider
 from proctor.contract.staff import Agent
 from proctor.errors import UsageError
 from proctor.findings import Finding
@@ -81,7 +81,7 @@ def installed(providers: Mapping[str, Provider]) -> dict[str, Installed]:
 
 def probe_model(agent: Agent) -> tuple[Said, list[Finding]]:
     """One small call, in an empty folder, read-only where the provider has such a form."""
-    job: Literal["review", "write"] = "review" if agent.spec.can("review") else "write"
+    job: Job = "review" if agent.spec.can("review") else "write"
     prompt = "Reply with the one word: ready. Use no tool.\n"
     with _ran(Launch(agent.argv(job), PATIENT, agent.spec.launcher, prompt, agent, job)) as ended:
         failures = list(ended.failures())
