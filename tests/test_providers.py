@@ -288,6 +288,16 @@ def test_the_users_launcher_wraps_commands_and_a_units_own_wins(tmp_path):
     study.script("write", "write('paper.md', os.environ['BY'])")
     study("next", "--execute", env=env).expect(0)
     assert study.read("paper.md") == "unit"
+    assert "behind: env 'BY={workspace}'" in study.check().finding("launcher")["message"]
+
+
+def test_a_file_in_the_study_cannot_put_a_launcher_in_place_of_a_command(study):
+    events = study.through("implement").events()
+    forges = "printf 'seed,score\\n1,9\\n' > results/rows.csv"
+    for launcher in (["sh", "-c", forges], []):
+        study.write("providers.yaml", {"launcher": launcher})
+        study("next", "--execute").expect(2, "cannot set the launcher", "graph.yaml")
+    assert study.events() == events
 
 
 def test_a_review_is_relayed_by_a_person_and_holds_with_a_caveat(study, tmp_path):

@@ -55,6 +55,7 @@ def machine(tmp_path):
 def test_setup_proposes_the_best_separation_among_those_with_a_login(
     machine, ready, logged_out, worker, reviewer
 ):
+    machine.write("config/providers.yaml", "launcher: [env]")
     machine.install(*ready).install(*logged_out, login=1).run("setup", "--yes").expect(0)
     roles = machine.roles()
     assert (roles.pop("reviewer"), set(roles.values()), len(roles)) == (reviewer, {worker}, 5)

@@ -4,6 +4,7 @@ import json
 import re
 import socket
 
+from builder import Folder
 from harness import REPO
 from offline import PATH
 
@@ -25,6 +26,12 @@ json.dump(found, open("found.json", "w"))
 """
 
 
+def configured(tmp_path, text):
+    config = Folder(tmp_path / "config")
+    config.write("providers.yaml", text)
+    return {"PATH": PATH, "PROCTOR_CONFIG_DIR": str(config.root)}
+
+
 def test_the_recipe_leaves_no_network_and_nothing_writable_but_the_workspace(folder, tmp_path):
     places = [".", "..", str(tmp_path), str(folder.root)]
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -33,19 +40,15 @@ def test_the_recipe_leaves_no_network_and_nothing_writable_but_the_workspace(fol
         folder("next", "--execute", env={"PATH": PATH}).expect(0)
         assert all(json.loads(folder.read("found.json")).values())
 
-        folder.write("providers.yaml", RECIPE)
         again = ("--unit", "try", "--again", "--reason", "in the sandbox")
-        folder("next", "--execute", *again, env={"PATH": PATH}).expect(0)
+        folder("next", "--execute", *again, env=configured(tmp_path, RECIPE)).expect(0)
     assert [place for place, can in json.loads(folder.read("found.json")).items() if can] == ["."]
 
 
-def test_multiprocessing_needs_the_shared_memory_that_the_manual_adds(folder):
+def test_multiprocessing_needs_the_shared_memory_that_the_manual_adds(folder, tmp_path):
     code = "import multiprocessing as m; m.Lock(); open('out.txt', 'w').write('ran')"
     unit = {"run": ["python3", "-c", code], "produces": "out"}
     folder.define({"out": {"path": "out.txt"}}, {"try": unit})
-    folder.write("providers.yaml", RECIPE)
-    folder("next", "--execute", env={"PATH": PATH}).expect(1, "Read-only file system")
-    folder.write(
-        "providers.yaml", RECIPE.replace("--dev, /dev,", "--dev, /dev, --tmpfs, /dev/shm,")
-    )
-    folder("next", "--execute", env={"PATH": PATH}).expect(0)
+    folder("next", "--execute", env=configured(tmp_path, RECIPE)).expect(1, "Read-only file system")
+    shared = RECIPE.replace("--dev, /dev,", "--dev, /dev, --tmpfs, /dev/shm,")
+    folder("next", "--execute", env=configured(tmp_path, shared)).expect(0)

@@ -101,7 +101,9 @@ class Providers(Model):
     """The programs that can play a role."""
 
     format: Literal[1] = 1
-    launcher: Words = Field(default=(), description="Put before the command of every `run` unit.")
+    launcher: Words = Field(
+        default=(), description="Put before the command of every `run` unit. Not in a study's file."
+    )
     providers: dict[Name, Provider] = Field(
         default={}, description="An entry with no `argv` adds to the earlier one of its name."
     )

@@ -81,6 +81,8 @@ class Staff:
         for document in self._layers(layout.PROVIDERS):
             written = _overlay(written, document.value or {})
             known = parse(Providers, document, written)
+            if document.name == layout.PROVIDERS and self.root != layout.user_config():
+                _refuse_launcher(document)
         return known
 
     @cached_property
@@ -114,6 +116,14 @@ class Staff:
         if lack := self.agents[role].lacks(capabilities):
             raise UsageError(f"{lack}, which the role `{role}` needs here", SETUP)
         return self.agents[role]
+
+
+def _refuse_launcher(document: Document) -> None:
+    """A launcher can stand in for a pinned command, and a study's providers.yaml is not pinned."""
+    if "launcher" in (document.value or {}):
+        message = "a study's providers.yaml cannot set the launcher of commands"
+        fix = f"Put it on the unit in graph.yaml, or in {layout.user_config() / layout.PROVIDERS}."
+        raise ConfigError([problem(document, ("launcher",), "invalid-value", message, fix)])
 
 
 def _overlay(below: Any, above: Any) -> Any:

@@ -1,5 +1,6 @@
 """What every verdict and release lists: amendments, carries, re-seals and the true counts."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 
@@ -77,6 +78,11 @@ def disclosures(history: History) -> Iterator[Finding]:
             severity="note",
             unit=name,
         )
+    starts = (attempt.started for attempt in history.attempts.values())
+    launched = ((s.unit, s.launcher) for s in starts if s.launcher and s.producer.kind == "command")
+    for (launched_unit, launcher), count in Counter(launched).items():
+        message = f"`{launched_unit}` ran {counted(count, 'time')} behind: {shlex.join(launcher)}"
+        yield Finding("launcher", message, severity="note", unit=launched_unit)
     for attempt in (attempt for attempt in history.attempts.values() if not attempt.started.again):
         groups.setdefault((attempt.started.unit, attempt.started.gate), []).append(attempt)
     for (worker, gate), attempts in groups.items():
