@@ -27,3 +27,9 @@ def t_quantile(probability: float, freedom: float) -> float:
     from scipy import special
 
     return float(special.stdtrit(freedom, probability))
+
+
+def t_probability(statistic: float, freedom: float) -> float:
+    from scipy import special
+
+    return float(special.stdtr(freedom, statistic))
