@@ -1,11 +1,14 @@
 """Write the files that follow from the code: the config schemas and the command reference."""
 
 import json
-import subprocess
-import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from proctor.cli.main import GROUPS
+from typer.main import get_command
+from typer.testing import CliRunner
+
+from proctor.cli.main import app
 from proctor.contract.brief import Brief
 from proctor.contract.gates import Gates
 from proctor.contract.graph import Graph
@@ -37,14 +40,21 @@ DOCUMENTS = {
 """Each with the file of the example study whose first item is the schema's example."""
 
 
+def command_names(command: Any, words: list[str]) -> Iterator[list[str]]:
+    yield words
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from command_names(inner, [*words, name])
+
+
 def command_reference() -> str:
     parts = ["# Commands", "Generated from `--help` by `scripts/generate.py`."]
-    names = [function.__name__.rstrip("_") for group in GROUPS.values() for function in group]
-    for words in ([], *([name] for name in names)):
-        argv = [sys.executable, "-m", "proctor", *words, "--help"]
-        text = subprocess.run(
-            argv, env={"COLUMNS": "80"}, capture_output=True, text=True, check=True
-        ).stdout
+    app.rich_markup_mode = None
+    for words in command_names(get_command(app), []):
+        text = (
+            CliRunner()
+            .invoke(app, [*words, "--help"], prog_name="proctor", terminal_width=78)
+            .stdout
+        )
         parts += [f"## {' '.join(['proctor', *words])}", f"```text\n{text.strip()}\n```"]
     return "\n\n".join(parts) + "\n"
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 scripts = Path(sys.argv[1])
-name = os.environ.get("PROCTOR_UNIT") or os.environ["PROCTOR_GATE"]
+name = next(filter(None, (os.environ.get(f"PROCTOR_{kind}") for kind in ("UNIT", "GATE", "TRIAL"))))
 prompt = sys.stdin.read()
 (scripts / f"{name}.prompt").write_text(prompt)
 with (scripts / "calls").open("a") as calls:

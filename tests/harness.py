@@ -31,7 +31,15 @@ REPO = Path(__file__).resolve().parents[1]
 for module in pkgutil.walk_packages(proctor.__path__, "proctor."):
     if module.name != "proctor.__main__":
         importlib.import_module(module.name)
-for library in ("jsonschema", "jsonschema_rs", "pathspec", "platformdirs", "scipy.special"):
+for library in (
+    "jsonschema",
+    "jsonschema_rs",
+    "pathspec",
+    "platformdirs",
+    "scipy.special",
+    "numpy.fft",
+    "numpy.random",
+):
     importlib.import_module(library)
 for model in (*Model.__subclasses__(), *Part.__subclasses__(), *Event.__subclasses__()):
     model.model_rebuild()

@@ -74,23 +74,38 @@ def test_noise_is_rejected_about_one_time_in_twenty(rho):
 
 
 def test_the_bootstrap_has_the_variance_that_theory_gives():
-    assert np.std([B[rows].mean() for rows in resamples(250, 6, 8000)]) == approx(0.093733, abs=0.002)
+    assert np.std([B[rows].mean() for rows in resamples(250, 6, 8000)]) == approx(
+        0.093733, abs=0.002
+    )
 
 
 def test_deflation():
-    assert [expected_maximum(n) for n in (1, 2, 10, 100)] == approx([0, 0.519755, 1.574598, 2.530603], abs=5e-7)
+    assert [expected_maximum(n) for n in (1, 2, 10, 100)] == approx(
+        [0, 0.519755, 1.574598, 2.530603], abs=5e-7
+    )
     # The examples of Bailey and López de Prado (2014, 2012).
-    for trials, skewness, kurtosis, wanted in ((100, -3, 10, 0.9004), (46, -3, 10, 0.9505), (88, 0, 3, 0.9505)):
+    for trials, skewness, kurtosis, wanted in (
+        (100, -3, 10, 0.9004),
+        (46, -3, 10, 0.9505),
+        (88, 0, 3, 0.9505),
+    ):
         benchmark = math.sqrt(0.5 / 250) * expected_maximum(trials)
-        assert Sharpe(2.5 / 250**0.5, 1250, skewness, kurtosis).exceeds(benchmark) == approx(wanted, abs=5e-5)
+        assert Sharpe(2.5 / 250**0.5, 1250, skewness, kurtosis).exceeds(benchmark) == approx(
+            wanted, abs=5e-5
+        )
     assert Sharpe(0.458, 24, -2.448, 10.164).exceeds(0) == approx(0.913, abs=5e-4)
     years = [Sharpe(2 / f**0.5, 0).track_record(1 / f**0.5) / f for f in (252, 52, 12)]
     assert years == approx([2.73, 2.83, 3.24], abs=0.005)
-    assert Sharpe(2 / 12**0.5, 0, -0.72, 5.78).track_record(1 / 12**0.5) == approx(59.8951, abs=5e-5)
+    assert Sharpe(2 / 12**0.5, 0, -0.72, 5.78).track_record(1 / 12**0.5) == approx(
+        59.8951, abs=5e-5
+    )
     a, b = (mean_test(scores, "ordered") for scores in (A, B))
     assert (a.sharpe, b.sharpe) == approx((0.231184, 0.325003), abs=5e-7)
     assert b.effective_n == approx(147.4153, abs=5e-5)
-    deflated = [Sharpe(t.sharpe, n, t.skewness, t.kurtosis).deflated(10) for t, n in ((a, 250), (b, 250), (b, b.effective_n))]
+    deflated = [
+        Sharpe(t.sharpe, n, t.skewness, t.kurtosis).deflated(10)
+        for t, n in ((a, 250), (b, 250), (b, b.effective_n))
+    ]
     assert deflated == approx([0.980777, 0.999809, 0.990778], abs=5e-7)
 
 
@@ -99,20 +114,30 @@ def test_levels():
     for turn in range(1, 7):
         found = sum(p <= level for p, level in zip(P, levels, strict=False))
         levels.append(sequence.level("lond", 0.05, 10, turn, found))
-    assert levels == approx([0.005, 0.00666667, 0.00545455, 0.0072, 0.00656934, 0.00612245], abs=5e-9)
+    assert levels == approx(
+        [0.005, 0.00666667, 0.00545455, 0.0072, 0.00656934, 0.00612245], abs=5e-9
+    )
     for budget in (None, 7):
-        assert 0.0499 < sum(sequence.level("spending", 0.05, budget, t, 3) for t in range(1, 999)) < 0.05 + 1e-12
+        assert (
+            0.0499
+            < sum(sequence.level("spending", 0.05, budget, t, 3) for t in range(1, 999))
+            < 0.05 + 1e-12
+        )
 
 
 def test_benjamini_yekutieli():
-    assert sequence.benjamini_yekutieli(P, 6) == approx([0.00735, 0.49, 0.0196, 0.0294, 0.0882, 0.00147])
+    assert sequence.benjamini_yekutieli(P, 6) == approx(
+        [0.00735, 0.49, 0.0196, 0.0294, 0.0882, 0.00147]
+    )
     padded = stats.false_discovery_control([*P, *[1] * 294], method="by")[:6]
     assert sequence.benjamini_yekutieli(P, 300) == approx(padded)
 
 
 def test_choosing_among_runs():
     assert (overfitting(X), overfitting(Y)) == approx((0.476190, 0), abs=5e-7)
-    assert confidence_p(X, ordered=False, draws=20000) == approx([0.83, 1, 0.31, 0.83, 0.86], abs=0.015)
+    assert confidence_p(X, ordered=False, draws=20000) == approx(
+        [0.83, 1, 0.31, 0.83, 0.86], abs=0.015
+    )
     twice = np.column_stack([Y, Y[:, 4]])
     assert [p >= 0.05 for p in confidence_p(twice, ordered=True)] == [False] * 4 + [True] * 2
 

@@ -51,7 +51,7 @@ def amend(study: Study, request: Request, actor: Actor, person: Person) -> Amend
             )
         if proposal.event.rules:
             pin_rules(now.root, now.contract)
-            gitattributes.write_block(now.root, now.contract)
+            gitattributes.write_block(now.root, now.contract, now.history.search)
         pin_artifacts(now, (*proposal.event.freezes, *proposal.event.inputs))
         event = append(now.root, now.ledger, proposal.event)
         for unit in now.verdict.units:

@@ -4,8 +4,9 @@ import platform
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
-from proctor.actions.session import refuse, writing
+from proctor.actions.session import note_spoilage, refuse, writing
 from proctor.errors import ProctorError, UsageError
 from proctor.files import atomic, git
 from proctor.files.digest import MIB
@@ -16,11 +17,9 @@ from proctor.findings import Finding, errors
 from proctor.ledger.append import append, appended_here
 from proctor.ledger.committed import compare_with_git
 from proctor.ledger.events import (
-    Decided,
+    End,
     Producer,
-    Recorded,
     Rejected,
-    Reproduced,
     Run,
     Started,
     Usage,
@@ -34,6 +33,7 @@ from proctor.runner.workspace import Workspace
 from proctor.study.study import Study
 from proctor.verdict.planned import masked
 
+E = TypeVar("E", bound=End)
 END_WAIT = 600.0  # a finished run is worth waiting longer for the lock
 
 
@@ -61,7 +61,9 @@ def begin(study: Study, started: Started) -> Started:
     """Append `started`, with where it runs. The caller holds the lock."""
     commit, dirty = git.position(study.root)
     machine = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
-    where = {"platform": machine, "commit": commit, "dirty": dirty}
+    where: dict[str, object] = {"platform": machine, "commit": commit, "dirty": dirty}
+    if started.level is not None:  # another trial may have taken a turn since this was planned
+        where["level"] = study.history.search.next_level
     return append(study.root, study.ledger, masked(started).model_copy(update=where))
 
 
@@ -73,8 +75,8 @@ def govern(
     *,
     obstacle: Callable[[Study], ProctorError | None],
     inspect: Callable[[Ended], list[Finding]],
-    accept: Callable[[Study, Run], Recorded | Decided | Reproduced | list[Finding]],
-) -> Recorded | Decided | Reproduced | Rejected:
+    accept: Callable[[Study, Run], E | list[Finding]],
+) -> E | Rejected:
     """`inspect` looks at what the process left. `accept` runs under the lock, if nothing failed."""
     root, launch = study.root, call.launch
     launch.program(space.path)
@@ -86,10 +88,8 @@ def govern(
         before = {name: (root / LEDGER / name).read_bytes() for name in now.ledger.names}
     logs = root / LOGS / started.id
     logs.mkdir(parents=True)
-    marks = {
-        process.MARK: started.id,
-        "PROCTOR_UNIT" if started.unit else "PROCTOR_GATE": started.unit or started.gate or "",
-    }
+    names = {"UNIT": started.unit, "GATE": started.gate, "TRIAL": started.trial}
+    marks = {process.MARK: started.id} | {f"PROCTOR_{k}": name for k, name in names.items() if name}
     limit, see = study.contract.limits.log_mib * MIB, f"See `proctor log {started.short}`."
     ended = launch.run(space.path, logs, marks, limit, watch.tick, see)
     ending, failed = ended.how, list(ended.failures())
@@ -104,6 +104,7 @@ def govern(
         try:
             now = study.reread()
             tampering += _edited_in_study(now, started)
+            note_spoilage(now)
         except UsageError as error:
             message = f"the rules were edited while the process ran: {error.message}"
             file = next((finding.file for finding in error.findings), None)

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from proctor.actions.calls import plan_call
 from proctor.actions.revise import close_spent_budgets
 from proctor.actions.seal import earlier_models, thawed
 from proctor.actions.session import Actor, refuse, writing
-from proctor.actions.store import install, pin
+from proctor.actions.store import copy_into, install, pin
 from proctor.errors import NotYet, ProctorError, Refused, Unreadable, UsageError
 from proctor.files.displace import Displacer
 from proctor.files.layout import LOGS
@@ -63,7 +62,7 @@ def execute(
             space.add_output(output, study.evidence.scan(output) if unit.role else None)
         made = _Outputs(study, name, space, call.started, Displacer(study.root))
         if unit.use:
-            ended: object = _built_in(study, made, actor, watch)
+            ended = _built_in(study, made, actor, watch)
         else:
             ended = govern(
                 study,
@@ -76,7 +75,6 @@ def execute(
             )
         if isinstance(ended, Rejected):
             made.set_aside(study.root / LOGS / ended.run.attempt / "outputs")
-    assert isinstance(ended, Recorded | Rejected)
     close_spent_budgets(study, actor)
     return ended, made.displacer.moved
 
@@ -180,7 +178,14 @@ class _Outputs:
             found = self.made.scan(name)
             outputs[name] = pin(now.root, artifacts[name], found)
             digests = {file: digest.sha256 for file, digest in found.content.files.items()}
-            install(self.displacer, now, name, digests, found.paths)
+            install(
+                self.displacer,
+                now.evidence,
+                name,
+                now.verdict.artifacts[name].pin,
+                digests,
+                found.paths,
+            )
         # What a model left as it found it is still the work of those before it.
         kept = any(outputs[n].sha256 == now.verdict.artifacts[n].digest for n in unit.produces)
         inherited = earlier_models(now, self.unit) if kept and unit.role else []
@@ -199,6 +204,4 @@ class _Outputs:
     def set_aside(self, folder: Path) -> None:
         """Hours of work may be rejected for one bad row, so what was written is kept to look at."""
         for name in self.spec.produces:
-            for file, path in self.made.files(name).items():
-                (folder / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(path, folder / file)
+            copy_into(folder, self.made.files(name))

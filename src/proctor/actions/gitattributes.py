@@ -6,8 +6,9 @@ from pathlib import Path
 
 from proctor.contract.contract import Contract
 from proctor.files import atomic, git
-from proctor.files.layout import STATE
+from proctor.files.layout import STATE, TRIALS
 from proctor.files.walk import leaves_folder
+from proctor.history.search import Search
 from proctor.manuscript.read import SUFFIXES
 
 BEGIN = b"# >>> proctor: digests are of raw bytes, so git must not convert line endings"
@@ -23,9 +24,12 @@ def _lines(pattern: str) -> list[str]:
     return [f"{form} -text" for form in quoted]
 
 
-def write_block(root: Path, contract: Contract) -> bool:
+def write_block(root: Path, contract: Contract, search: Search | None = None) -> bool:
     """True where files that git already tracks need `git add --renormalize .`."""
     patterns = [p for artifact in contract.artifacts.values() for p in artifact.selection.patterns]
+    if search and search.plan:
+        needs = (n.removeprefix("./") for t in search.trials.values() for n in t.registered.needs)
+        patterns += [f"{TRIALS}/", *sorted(set(needs))]
     patterns += [
         f"**/*{suffix}" for suffix in SUFFIXES if any(p.endswith(suffix) for p in patterns)
     ]

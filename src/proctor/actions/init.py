@@ -108,11 +108,12 @@ def blueprint(root: Path, generated: dict[str, bytes]) -> Blueprint:
 
 
 def _write(plan: Blueprint) -> bool:
+    search = History(read_ledger(plan.root).events.values()).search
     for name, data in plan.files.items():
         if (plan.root / name).is_symlink():
             raise UsageError(f"{name} is a broken link", "Repair or remove it.")
         atomic.write_bytes(plan.root / name, data)
-    return gitattributes.write_block(plan.root, plan.contract)
+    return gitattributes.write_block(plan.root, plan.contract, search)
 
 
 def create(plan: Blueprint, actor: Actor, hasher: Hasher) -> Created:

@@ -14,11 +14,14 @@ from proctor.files.objects import Objects
 from proctor.files.walk import is_litter, leaves_folder
 from proctor.findings import listed
 from proctor.history.history import History
+from proctor.history.search import Trial
 from proctor.ledger.committed import compare_with_git
-from proctor.ledger.events import Recorded
+from proctor.ledger.events import Pin, Recorded
 from proctor.ledger.lock import locked
 from proctor.ledger.read import EVENT_NAME, find_event, read_ledger
+from proctor.study.evidence import DiskEvidence
 from proctor.study.study import Study
+from proctor.study.trials import need_paths, result_folder, result_paths
 
 
 @dataclass(frozen=True)
@@ -29,34 +32,63 @@ class Restored:
 
 def restore_artifact(study: Study, name: str, event_id: str | None) -> Restored:
     with writing(study) as study:
-        content, present = _version(study, name, event_id), study.evidence.scan(name)
-        if present.problems:
-            raise Refused(f"`{name}` cannot be written safely", findings=present.problems)
-        digests = {
-            file: digest.sha256 for file, digest in (content.files if content else {}).items()
-        }
-        held = {file: digest.sha256 for file, digest in present.content.files.items()}
-        if not event_id:  # what was never fetched stays so
-            for file in study.verdict.artifacts[name].seen.unavailable:
-                digests.pop(file, None)
-        wanted = [file for file, digest in digests.items() if held.get(file) != digest]
-        lacking = [file for file in wanted if study.objects.get(digests[file]) is None]
-        if lacking or not content:
-            fix = "Take it from git or a backup. Only small text files that git tracks are kept."
-            raise Refused(f"proctor has no snapshot of {listed(lacking) or name}", fix)
-        if foreign := [
-            file for file in wanted if leaves_folder(file) or is_litter(file.split("/")[0])
-        ]:
-            raise Refused(f"{foreign[0]} is not the study's to write", "Take it from a backup.")
-        displacer = Displacer(study.root)
-        install(
-            displacer,
-            study,
-            name,
-            digests,
-            {f: str(study.root / OBJECTS / digests[f]) for f in wanted},
-        )
-        return Restored(wanted, displacer.moved)
+        artifact, displacer = study.verdict.artifacts[name], Displacer(study.root)
+        unfetched = [] if event_id else artifact.seen.unavailable
+        content = _version(study, name, event_id)
+        files = _bring_back(study.evidence, name, artifact.pin, content, unfetched, displacer)
+        return Restored(files, displacer.moved)
+
+
+def restore_trial(study: Study, trial: Trial) -> Restored:
+    """Its results, its expectation, and its code and data as they were when it ran."""
+    holdout, files = study.history.search.holdout, []
+    look = (
+        holdout.result if holdout and holdout.result and holdout.result.trial == trial.id else None
+    )
+    pins = dict(trial.tried.needs) if trial.tried else {}
+    paths = need_paths(pins)
+    for tried in filter(None, (trial.tried, look)):
+        folder = result_folder(trial.id, holdout=tried.holdout)
+        pins[folder], paths = tried.outputs, paths | result_paths(folder)
+    with writing(study) as study:
+        view, displacer = study.evidence.over(paths), Displacer(study.root)
+        for name, pin in reversed(pins.items()):
+            unfetched = view.observe(name, pin).unavailable
+            files += _bring_back(view, name, pin, view.recorded(pin), unfetched, displacer)
+        file, text = trial.registered.expectation_file, trial.registered.expectation
+        if file and any(
+            f.code == "expectation-changed" and f.file == file for f in study.verdict.findings
+        ):
+            files += _put_back(study.root, {file: f"{text}\n".encode()}, displacer).files
+        return Restored(files, displacer.moved)
+
+
+def _bring_back(
+    evidence: DiskEvidence,
+    name: str,
+    pinned: Pin | None,
+    content: Content | None,
+    unfetched: list[str],
+    displacer: Displacer,
+) -> list[str]:
+    """What was never fetched stays so."""
+    present = evidence.scan(name)
+    if present.problems:
+        raise Refused(f"`{name}` cannot be written safely", findings=present.problems)
+    digests = {
+        f: d.sha256 for f, d in (content.files if content else {}).items() if f not in unfetched
+    }
+    held = {file: digest.sha256 for file, digest in present.content.files.items()}
+    wanted = [file for file, digest in digests.items() if held.get(file) != digest]
+    lacking = [file for file in wanted if evidence.copy(digests[file]) is None]
+    if lacking or not content:
+        fix = "Take it from git or a backup. Only small text files that git tracks are kept."
+        raise Refused(f"proctor has no snapshot of {listed(lacking) or name}", fix)
+    if foreign := [file for file in wanted if leaves_folder(file) or is_litter(file.split("/")[0])]:
+        raise Refused(f"{foreign[0]} is not the study's to write", "Take it from a backup.")
+    sources = {file: str(evidence.root / OBJECTS / digests[file]) for file in wanted}
+    install(displacer, evidence, name, pinned, digests, sources)
+    return wanted
 
 
 def _version(study: Study, name: str, event_id: str | None) -> Content | None:

@@ -10,7 +10,8 @@ from typing import Protocol
 from proctor.errors import ProctorError
 from proctor.files import git
 from proctor.findings import Finding
-from proctor.ledger.events import Producer
+from proctor.ledger.append import append
+from proctor.ledger.events import Producer, Unsealed
 from proctor.ledger.lock import locked
 from proctor.ledger.read import file_names
 from proctor.study.study import Study
@@ -51,7 +52,17 @@ def default_name(root: Path) -> str:
 def writing(study: Study) -> Iterator[Study]:
     """The study as it is under the lock. It is read again only if another writer came first."""
     with locked(study.root):
-        yield study if file_names(study.root) == sorted(study.ledger.names) else study.reread()
+        now = study if file_names(study.root) == sorted(study.ledger.names) else study.reread()
+        yield now.reread() if note_spoilage(now) else now
+
+
+def note_spoilage(study: Study) -> Unsealed | None:
+    """Whoever writes also records a spoiled holdout, so that locking it again cures nothing."""
+    holdout, why = study.history.search.holdout, study.verdict.standing.found_spoiled
+    if not (holdout and why) or holdout.looks or study.obstacles.broken_ledger():
+        return None
+    event = Unsealed(by="proctor", holdout=holdout.protected.id, spoiled=why)
+    return append(study.root, study.ledger, event)
 
 
 def refuse(obstacle: ProctorError | None) -> None:

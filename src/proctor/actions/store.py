@@ -14,6 +14,7 @@ from proctor.files.displace import Displacer
 from proctor.files.objects import Objects
 from proctor.files.scan import Scan
 from proctor.ledger.events import Pin
+from proctor.study.evidence import DiskEvidence
 from proctor.study.study import Study
 
 SNAPSHOT_FILES = 1000
@@ -28,8 +29,11 @@ def pin_artifacts(study: Study, names: Iterable[str]) -> dict[str, Pin]:
     return {n: pin(study.root, study.contract.artifacts[n], study.evidence.scan(n)) for n in names}
 
 
-def pin(root: Path, artifact: Artifact, found: Scan) -> Pin:
-    """Keep the manifest and the snapshots of one version, and give the Pin that names it."""
+def pin(root: Path, artifact: Artifact, found: Scan, copy: Path | None = None) -> Pin:
+    """Keep the manifest and the snapshots of one version, and give the Pin that names it.
+
+    `copy` is a folder that still holds this version, where the study may have moved on.
+    """
     content, objects = found.content, Objects(root)
     small = [name for name, digest in content.files.items() if digest.size < LARGE]
     fits = (
@@ -39,7 +43,7 @@ def pin(root: Path, artifact: Artifact, found: Scan) -> Pin:
         for name in set(small) - git.ignored(root, small):
             path = found.paths[name]
             if os.path.realpath(path) == path:  # a link may lead to something that git ignores
-                data = Path(path).read_bytes()
+                data = (copy / name if copy else Path(path)).read_bytes()
                 if b"\0" not in data and sha256(data) == content.files[name].sha256:
                     objects.put(data)
     if not content.single:
@@ -48,10 +52,17 @@ def pin(root: Path, artifact: Artifact, found: Scan) -> Pin:
     return Pin(sha256=digest.sha256, size=digest.size, blake3=digest.blake3, path=name)
 
 
+def copy_into(folder: Path, paths: Mapping[str, str]) -> None:
+    for name, path in paths.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, folder / name)
+
+
 def install(
     displacer: Displacer,
-    study: Study,
+    evidence: DiskEvidence,
     artifact: str,
+    pinned: Pin | None,
     digests: Mapping[str, str],
     sources: Mapping[str, str],
 ) -> None:
@@ -59,9 +70,8 @@ def install(
 
     Every copy is complete before a file is replaced, so a full disk changes nothing.
     """
-    root, present = study.root, study.evidence.scan(artifact)
-    held, pinned = present.content.files, study.verdict.artifacts[artifact].pin
-    recorded = study.evidence.recorded(pinned) if pinned else None
+    root, present = evidence.root, evidence.scan(artifact)
+    held, recorded = present.content.files, evidence.recorded(pinned) if pinned else None
     kept = {name for name, digest in held.items() if digests.get(name) == digest.sha256}
 
     def clear(name: str) -> None:
@@ -73,7 +83,7 @@ def install(
             was
             and was.size < LARGE
             and path.is_file()
-            and study.objects.get(was.sha256) == path.read_bytes()
+            and evidence.copy(was.sha256) == path.read_bytes()
         ):
             path.unlink()  # `restore --to` can bring it back
         elif os.path.lexists(path):

@@ -13,6 +13,7 @@ from proctor.files.documents import Document
 from proctor.findings import Finding
 from proctor.history.history import History
 from proctor.ledger.events import Pin
+from proctor.trials.standing import Standing
 
 Resolution = Literal["registered", "unregistered", "unreachable"]
 UNAVAILABLE = "source-unavailable"
@@ -34,6 +35,10 @@ class Evidence(Protocol):
 
     @property
     def brief(self) -> Brief | None: ...
+
+    @property
+    def standing(self) -> Standing:
+        """The trials, held against their files."""
 
     def content(self, artifact: str) -> Content:
         """The digest of each of its files."""
@@ -57,4 +62,4 @@ class Evidence(Protocol):
 class Check:
     options: type[CheckOptions]
     run: Callable[[Any, Evidence], Iterable[Finding]]
-    ceiling: Callable[[Any, Evidence], Ceiling] | None = None
+    ceiling: Callable[[Any, Evidence], Ceiling | None] | None = None

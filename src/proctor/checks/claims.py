@@ -3,13 +3,16 @@ registered comparison and outcome is reported."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Self
 
-from proctor.checks import estimates, grid
+from pydantic import Field, model_validator
+
 from proctor.checks.base import Check, Evidence
 from proctor.checks.reading import grounds, manuscripts, read
 from proctor.contract.base import Name
-from proctor.contract.brief import LEVELS, Level
-from proctor.findings import Finding, nearest
+from proctor.contract.brief import LEVELS, Ceiling, Level
+from proctor.contract.gates import CheckOptions
+from proctor.findings import Finding, counted, nearest
 from proctor.manuscript.model import Passage
 from proctor.manuscript.numbers import find_numbers
 from proctor.research.ceiling import Grounds
@@ -25,16 +28,32 @@ _WORDING: dict[Level, str] = {
     "confirmatory": r"confirm(?:s|ed)\b|prove[sd]? that\b|proven\b",
     "reproduced": r"(?:was|were|is|are|we) (?:\w+ly )?(?:reproduced|replicated)",
 }
+_VALIDATED = r"(?:validated|confirmed|held up|holds) (?:on|by|in) [\w ]{0,20}(?:hold|held)-? ?out"
 _NEGATED = re.compile(r"(?i)\b(?:not|no|never|neither|nor|cannot|fail\w*|whether)\b|n['’]t\b")
 
 
-class Options(grid.Options):
+class Options(CheckOptions):
     claims: Name
     manuscript: Name
+    protocol: Name | None = Field(
+        default=None, description="Not needed where only trials are cited."
+    )
+    results: Name | None = None
     quotes: Name | None = None
 
     def artifacts(self) -> list[str]:
-        return [*super().artifacts(), self.claims, self.manuscript, *filter(None, [self.quotes])]
+        named = (self.protocol, self.results, self.claims, self.manuscript, self.quotes)
+        return list(filter(None, named))
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if bool(self.protocol) != bool(self.results):
+            raise ValueError("give `protocol` and `results` together")
+        return self
+
+    def grounds(self, evidence: Evidence) -> Grounds | None:
+        named = self.protocol and self.results
+        return grounds(evidence, self.protocol or "", self.results or "") if named else None
 
 
 def _asserts(text: str, pattern: str) -> bool:
@@ -44,23 +63,38 @@ def _asserts(text: str, pattern: str) -> bool:
     )
 
 
-def _strength(claim: Claim, found: Grounds, true: Mapping[str, Estimate]) -> Iterator[Fault]:
+def _ceiling(
+    claim: Claim, found: Grounds | None, behind: list[Estimate], evidence: Evidence
+) -> Ceiling:
+    """The lowest of all that it rests on."""
+    standing = evidence.standing
+    trials = (standing.search.trials.get(name) for name in claim.trials)
+    ceilings = [standing.ceiling(trial).within(evidence.brief) for trial in trials if trial]
+    if found and (claim.comparisons or claim.outcomes or not ceilings):
+        ceilings.append(found.ceiling(behind))
+    bare = Ceiling("descriptive", "`comparative` needs a trial or a comparison")
+    return min(ceilings, key=lambda ceiling: ceiling.height, default=bare)
+
+
+def _strength(
+    claim: Claim, found: Grounds | None, true: Mapping[str, Estimate], evidence: Evidence
+) -> Iterator[Fault]:
     """A claim is as strong as it is labelled, or as it is worded, whichever is more."""
     worded = [level for level, pattern in _WORDING.items() if _asserts(claim.text, pattern)]
     of_others = (
         bool(claim.evidence)
         and not claim.comparisons
-        and not claim.outcomes
+        and not (claim.outcomes or claim.trials)
         and not re.search(r"(?i)\b(?:we|our)\b", claim.text)
     )
+    worded += ["validated"] if claim.trials and _asserts(claim.text, _VALIDATED) else []
     level = max([claim.level, *([] if of_others else worded)], key=LEVELS.index)
     behind = [true[name] for name in claim.comparisons if name in true]
-    ceiling = found.ceiling(behind)
+    ceiling = _ceiling(claim, found, behind, evidence)
     if not ceiling.allows(level):
         how = "is" if level == claim.level else "is worded as"
-        what = (
-            f"{how} `{level}`, above its ceiling of `{ceiling.level or 'none'}`: {ceiling.unlock}"
-        )
+        unlock = ceiling.unlock or "`validated` needs a trial that passed its holdout"
+        what = f"{how} `{level}`, above its ceiling of `{ceiling.level or 'none'}`: {unlock}"
         yield "claim-too-strong", what, "Claim less, or supply that."
     for estimate in behind:
         if claim.comparisons[estimate.id] != estimate.result:
@@ -131,8 +165,10 @@ def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
         read(Claims, evidence, options.claims),
         manuscripts(evidence, options.manuscript),
     )
-    found = grounds(evidence, options.protocol, options.results)
-    protocol, true = found.observed.protocol, {e.id: e for e in compute_estimates(found.observed)}
+    found, search = options.grounds(evidence), evidence.standing.search
+    true = {e.id: e for e in compute_estimates(found.observed)} if found else {}
+    outcomes = found.observed.protocol.outcomes if found else {}
+    comparisons = found.observed.protocol.comparisons if found else []
     quotes = (
         [quote.id for quote in read(Matrix, evidence, options.quotes).value.evidence]
         if options.quotes
@@ -140,7 +176,8 @@ def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
     )
     claims = listing.value.claims
     for index, claim in enumerate(claims):
-        faults = [*_strength(claim, found, true), *_contradictions(claim, found, true)]
+        faults = [*_strength(claim, found, true, evidence)]
+        faults += _contradictions(claim, found, true) if found else ()
         if claim.id in (earlier.id for earlier in claims[:index]):
             faults.append(("link-broken", "has the id of an earlier one", "Give each its own id."))
         if not any(find_sentence(paper, claim.text) for paper in papers):
@@ -151,17 +188,18 @@ def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
                     "Copy a whole sentence, word for word.",
                 )
             )
-        if not (claim.comparisons or claim.outcomes or claim.evidence):
+        if not (claim.comparisons or claim.outcomes or claim.evidence or claim.trials):
             faults.append(
                 (
                     "claim-unsupported",
                     "names no evidence",
-                    "Give a comparison, an outcome or a quote.",
+                    "Give a comparison, an outcome, a trial or a quote.",
                 )
             )
         for names, valid in (
             (claim.comparisons, true),
-            (claim.outcomes, protocol.outcomes),
+            (claim.outcomes, outcomes),
+            (claim.trials, search.trials),
             (claim.evidence, quotes),
         ):
             faults += [
@@ -181,7 +219,7 @@ def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
     )
     passages = (*cells, *(passage for paper in papers for passage in paper.passages))
     claimed = {name for claim in claims for name in claim.comparisons}
-    covered = {c.metric for c in protocol.comparisons} | {
+    covered = {c.metric for c in comparisons} | {
         name for claim in claims for name in claim.outcomes
     }
     unreported = [
@@ -193,14 +231,26 @@ def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
         if e.id in claimed and not _is_printed(e, passages)
     ]
     unreported += [
-        f"no claim reports the outcome `{name}`"
-        for name in protocol.outcomes
-        if name not in covered
+        f"no claim reports the outcome `{name}`" for name in outcomes if name not in covered
     ]
     for message in unreported:
         yield listing.finding(
             (), "outcome-unreported", message, "Report all that was registered, whatever it showed."
         )
+    printed = (number for passage in passages for number in find_numbers(passage))
+    if any(claim.trials for claim in claims) and not any(
+        n.unit == 1 and n.fits(search.count) for n in printed
+    ):
+        message = (
+            "the manuscript cites a trial, and never says that there were "
+            f"{counted(search.count, 'trial')}"
+        )
+        yield listing.finding((), "trials-unreported", message, "Print the count.", "warning")
 
 
-CHECK = Check(Options, run, estimates.ceiling)
+def ceiling(options: Options, evidence: Evidence) -> Ceiling | None:
+    found = options.grounds(evidence)
+    return found.ceiling(compute_estimates(found.observed)) if found else None
+
+
+CHECK = Check(Options, run, ceiling)

@@ -30,6 +30,9 @@ def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
             yield Finding(
                 "not-reproduced", message, "Seed it, or declare a `tolerance`.", file=file
             )
+        elif "looks-ahead" in results:
+            message = f"`{unit}` looks ahead: cutting its input changed earlier rows"
+            yield Finding("look-ahead", message, "Use only what was known at the time.", file=file)
         elif "not-needed" in results:
             message = f"`{unit}` succeeds without `{withheld}`, so its results do not come from it"
             yield Finding(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from proctor.cli.common import AnyGate, Directory, Format, FormatOption, current_study, prefix
-from proctor.errors import UsageError
+from proctor.errors import ProctorError
 from proctor.findings import Finding, counted
 from proctor.render.terminal import Terminal
 
@@ -72,7 +72,7 @@ def errors_as_json(output: Format) -> Iterator[None]:
 
     try:
         yield
-    except UsageError as error:
+    except ProctorError as error:
         if output is Format.json:
             findings = error.findings or [Finding("usage", error.message, error.fix)]
             typer.echo(dumps(findings_json("fail", findings)))

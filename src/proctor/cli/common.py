@@ -33,7 +33,7 @@ def _change_directory(context: typer.Context, folder: Path | None) -> None:
         os.chdir(folder)
 
 
-def _not_blank(text: str | None) -> str | None:
+def not_blank(text: str | None) -> str | None:
     if text is not None and not text.strip():
         raise typer.BadParameter("it must not be empty")
     return text and text.strip().encode(errors="replace").decode()
@@ -70,12 +70,12 @@ FormatOption = Annotated[
 As = Annotated[
     str | None,
     typer.Option(
-        "--as", metavar="NAME", help="Who you are. Default: git's user.name.", callback=_not_blank
+        "--as", metavar="NAME", help="Who you are. Default: git's user.name.", callback=not_blank
     ),
 ]
 Reason = Annotated[
     str | None,
-    typer.Option(metavar="TEXT", help="Why. It goes on the record.", callback=_not_blank),
+    typer.Option(metavar="TEXT", help="Why. It goes on the record.", callback=not_blank),
 ]
 Route = Annotated[
     str | None, typer.Option(metavar="NAME", help="The revise route to send work back by.")

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from proctor.cli import holdout, trial
 from proctor.cli.amend import amend
 from proctor.cli.audit import audit
 from proctor.cli.challenge import challenge
@@ -54,6 +55,8 @@ app = typer.Typer(
 for group, commands in GROUPS.items():
     for function in commands:
         app.command(function.__name__.rstrip("_"), rich_help_panel=group)(function)
+for family in (trial, holdout):
+    app.add_typer(family.app, rich_help_panel="Explore")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,6 +7,17 @@ from proctor.cli.common import Directory, actor, completing, current_study, pref
 from proctor.errors import UsageError
 from proctor.findings import counted, listed
 from proctor.render.terminal import Terminal
+
+if TYPE_CHECKING:
+    from proctor.actions.restore import Restored
+
+
+def show_restored(done: "Restored", *, names: bool = True) -> None:
+    out = Terminal()
+    which = f": {listed(done.files)}" if done.files and names else ""
+    out.line(f"Restored {counted(len(done.files), 'file')}{which}")
+    if done.displaced:
+        out.line(f"Moved aside: {listed(done.displaced)}")
 
 
 def restore(
@@ -51,13 +62,7 @@ def restore(
         )
     else:
         done = (action.restore_ledger if ledger else action.restore_rules)(find_root(Path.cwd()))
-    out = Terminal()
-    out.line(
-        f"Restored {counted(len(done.files), 'file')}",
-        f": {listed(done.files)}" if done.files and not ledger else "",
-    )
-    if done.displaced:
-        out.line(f"Moved aside: {listed(done.displaced)}")
+    show_restored(done, names=not ledger)
     study = current_study()
     refuse(study.obstacles.broken_ledger() if ledger else None)
-    show_next(out, study.verdict.next, prefix(context))
+    show_next(Terminal(), study.verdict.next, prefix(context))

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NoReturn
 
 import typer
 
@@ -10,7 +11,7 @@ from proctor.actions.attempt import Call, Watch
 from proctor.cli.common import activity, finish, prefix
 from proctor.findings import listed
 from proctor.history.spend import duration
-from proctor.ledger.events import Decided, Recorded, Rejected, Reproduced
+from proctor.ledger.events import End, Rejected, Reproduced
 from proctor.render.events import describe, usage_of
 from proctor.render.findings import show_findings
 from proctor.render.preview import warnings_before
@@ -27,7 +28,6 @@ def running(study: Study) -> Iterator[Watch]:
     def starting(call: Call) -> None:
         for warning in warnings_before(study, call):
             out.line(("warning", "bold yellow"), f": {warning}")
-        unit, gate = call.started.unit, call.started.gate
         producer, without = call.started.producer, call.started.without
         how = (
             f" with {producer}"
@@ -36,7 +36,7 @@ def running(study: Study) -> Iterator[Watch]:
             if without
             else ""
         )
-        out.line((f"Running {f'`{unit}`' if unit else f'the review of `{gate}`'}{how}", "dim"))
+        out.line((f"Running {call.started.subject}{how}", "dim"))
 
     with activity(heartbeat=60) as update:
         yield Watch(
@@ -45,27 +45,29 @@ def running(study: Study) -> Iterator[Watch]:
         )
 
 
+def report_rejection(context: typer.Context, ended: Rejected, cost: str) -> NoReturn:
+    out = Terminal()
+    show_findings(out, ended.findings)
+    out.line(("Rejected", "bold red"), f": nothing entered the study. {cost}")
+    show_next(out, Step(("log", ended.short), "read the transcript"), prefix(context))
+    raise typer.Exit(1)
+
+
 def report_attempt(
     context: typer.Context,
     study: Study,
-    ended: Recorded | Decided | Rejected | Reproduced,
+    ended: End,
     displaced: Sequence[str] = (),
 ) -> None:
     out = Terminal()
     if ended.run and (used := usage_of(ended.run)):
         out.line((f"Took {duration(ended.run.seconds)}; {used}", "dim"))
     if isinstance(ended, Rejected):
-        show_findings(out, ended.findings)
-        out.line(
-            ("Rejected", "bold red"),
-            ": nothing entered the study. The attempt is counted; no revision is spent.",
-        )
-        show_next(out, Step(("log", ended.short), "read the transcript"), prefix(context))
-        raise typer.Exit(1)
+        report_rejection(context, ended, "The attempt is counted; no revision is spent.")
     if displaced:
         out.line(f"Moved aside: {listed(displaced)}")
     if isinstance(ended, Reproduced):
         show_findings(out, ended.findings)
     finish(context, study, describe(ended, study.history), getattr(ended, "gate", None))
-    if isinstance(ended, Reproduced) and ended.result not in ("same", "close", "needed"):
+    if isinstance(ended, Reproduced) and ended.result not in ("same", "close", "needed", "causal"):
         raise typer.Exit(1)

@@ -16,7 +16,7 @@ _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _SPAN = r"(\d+(?:\.\d+)?)\s*(min|[smhd])\s*"
 
 
-def _seconds(value: Any) -> Any:
+def seconds(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if not re.fullmatch(f"(?:{_SPAN})+", value.lower()):
@@ -50,7 +50,7 @@ Texts = Annotated[
 Argv = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_as_argv)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_as_argv)]
 Duration = Annotated[
-    float, Field(gt=0), BeforeValidator(_seconds, json_schema_input_type=str | float)
+    float, Field(gt=0), BeforeValidator(seconds, json_schema_input_type=str | float)
 ]
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from proctor.contract.base import Model, Text, Texts
 
-Level = Literal["descriptive", "comparative", "confirmatory", "reproduced"]
+Level = Literal["descriptive", "comparative", "confirmatory", "reproduced", "validated"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 Direction = Literal["lower", "higher"]
 GRADED = ("metric", "direction", "baseline", "minimum_evidence", "forbidden_shortcuts", "ceiling")
@@ -20,8 +20,19 @@ class Ceiling:
     unlock: str | None
     """What the next level lacks."""
 
+    @property
+    def height(self) -> int:
+        return LEVELS.index(self.level) if self.level else -1
+
     def allows(self, level: Level) -> bool:
-        return self.level is not None and LEVELS.index(level) <= LEVELS.index(self.level)
+        return LEVELS.index(level) <= self.height
+
+    def within(self, brief: "Brief | None") -> "Ceiling":
+        limit = brief.ceiling if brief else None
+        if not limit or not self.allows(limit) or limit == LEVELS[-1]:
+            return self
+        above = LEVELS[LEVELS.index(limit) + 1]
+        return Ceiling(limit, f"`{above}` is above the ceiling that the brief sets")
 
 
 class Scope(Model):

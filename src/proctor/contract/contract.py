@@ -12,7 +12,7 @@ from proctor.contract.staff import Staff
 from proctor.errors import UsageError
 from proctor.files.documents import Document
 from proctor.files.schemas import Schema
-from proctor.files.walk import Selection
+from proctor.files.walk import Selection, leaves_folder
 from proctor.findings import Finding, nearest
 from proctor.manuscript.read import SUFFIXES, included_files
 
@@ -44,6 +44,8 @@ class Contract:
     documents: Mapping[str, Document]
     warnings: list[Finding] = field(default_factory=list)
     staff: Staff = field(default_factory=Staff)
+    withheld: tuple[str, ...] = ()
+    """The paths of holdouts, which no artifact holds."""
 
     @cached_property
     def producer(self) -> dict[str, str]:
@@ -115,7 +117,15 @@ class Contract:
         texts = (root / path for path in named.patterns if path.lower().endswith(SUFFIXES))
         included = (name for path in texts if path.is_file() for name in included_files(path, root))
         own = [name for name in included if not any(other.covers(name) for other in others)]
-        return replace(named, also=tuple(own)) if own else named
+        return replace(named, also=tuple(own), withheld=self.withheld)
+
+    def over(self, paths: Mapping[str, tuple[str, ...]]) -> "Contract":
+        """With these in place of its artifacts: a trial's files are handled as any others."""
+        artifacts = {
+            name: Artifact(path=patterns, external=any(map(leaves_folder, patterns)))
+            for name, patterns in paths.items()
+        }
+        return replace(self, artifacts=artifacts)
 
     def schema(self, artifact: str) -> Schema | None:
         return self.schemas.get(self.artifacts[artifact].schema_file or "")

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from proctor.contract.base import Duration, Model, Name, Names, Text, Texts
 
+REVIEWER = "reviewer"
 Level = Literal["context", "model", "provider"]
 LEVELS: tuple[Level, ...] = ("context", "model", "provider")
 
@@ -49,7 +50,7 @@ class Gate(Model):
     inputs: Names = Field(min_length=1, description="The artifacts that a decision is bound to.")
     after: Names = Field(default=(), description="The gates that must pass first.")
     description: Text | None = None
-    role: Name = Field(default="reviewer", description="Who reviews, in a challenge gate.")
+    role: Name = Field(default=REVIEWER, description="Who reviews, in a challenge gate.")
     questions: Texts = Field(default=(), description="What the person or the reviewer must affirm.")
     freezes: Names = Field(
         default=(), description="Inputs that only an amendment may change after a pass."

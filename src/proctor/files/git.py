@@ -56,6 +56,14 @@ def position(root: Path) -> tuple[str | None, bool | None]:
     return (commit, bool(changes)) if commit else (None, None)
 
 
+def holds(root: Path, path: str) -> bool:
+    """Whether the index, or any commit, has a file at or under `path`."""
+    if not (under_git(root) and installed()):
+        return False
+    asked = (("ls-files",), ("log", "--all", "-1", "--format=%H"))
+    return any(run(root, *words, "--", f":(literal){path}", ok=range(256)) for words in asked)
+
+
 def blobs(root: Path, revisions: Sequence[str]) -> list[bytes | None]:
     """The bytes of each object, or None where git does not have it."""
     request = b"".join(os.fsencode(revision) + b"\n" for revision in revisions)

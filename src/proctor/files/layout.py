@@ -9,6 +9,9 @@ GATES = "gates.yaml"
 PROVIDERS = "providers.yaml"
 ASSIGNMENT = "assignment.yaml"
 
+TRIALS = "trials"
+METRICS, SCORES = "metrics.json", "scores.csv"
+
 EXAMPLE = "example-run"
 WORKFLOWS = {"full": ".", "lean": "workflows/lean"}
 

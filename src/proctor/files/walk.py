@@ -40,6 +40,10 @@ def leaves_folder(path: str) -> bool:
     return bool(PureWindowsPath(path).anchor) or ".." in PurePosixPath(path).parts
 
 
+def within(name: str, path: str) -> bool:
+    return name == path or name.startswith(f"{path}/")
+
+
 def fixed_part(pattern: str) -> str:
     """The leading folders and name of a pattern that hold no wildcard."""
     parts = pattern.rstrip("/").split("/")
@@ -54,6 +58,8 @@ class Selection:
     external: bool = False
     also: tuple[str, ...] = ()
     """Single files that belong to it though no pattern names them."""
+    withheld: tuple[str, ...] = ()
+    """Files and folders that belong to nothing."""
 
     @cached_property
     def _ignore(self) -> "GitIgnoreSpec":
@@ -63,6 +69,8 @@ class Selection:
 
     def ignores(self, name: str) -> bool:
         """`ignore` is read from the study's folder and from the artifact's own."""
+        if self.withheld and any(within(name, path) for path in self.withheld):
+            return True
         if not self.ignore:
             return False
         views = {name, *(name.removeprefix(fixed_part(p) + "/") for p in self.patterns)}

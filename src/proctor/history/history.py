@@ -3,32 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
+from proctor.history.attempts import Attempt
 from proctor.history.gates import GateHistory, replay_gate
+from proctor.history.search import Search, replay_search
 from proctor.ledger.events import (
     PASSING,
     Amended,
     AnyEvent,
     Decided,
+    End,
     Pinned,
     Recorded,
     Rejected,
     Reproduced,
+    SearchEvent,
     Started,
 )
 from proctor.ledger.order import Order
-
-
-@dataclass
-class Attempt:
-    started: Started
-    ended: Recorded | Decided | Rejected | Reproduced | None = None
-    """None while it runs, and for good if proctor was killed."""
-
-    @property
-    def is_call(self) -> bool:
-        """A provider was started for it."""
-        return self.started.producer.kind == "model" and not self.started.producer.relayed
 
 
 @dataclass(frozen=True)
@@ -52,6 +45,7 @@ class History:
         self.records: dict[str, list[Recorded]] = defaultdict(list)
         self.decisions: dict[str, list[Decided]] = defaultdict(list)
         self.amendments: list[Amended] = []
+        self._searched: list[SearchEvent] = []
         self._reruns: list[Reproduced] = []
         self.attempts: dict[str, Attempt] = {}
         self._freezes: dict[str, list[Recorded | Decided | Amended]] = defaultdict(list)
@@ -78,15 +72,19 @@ class History:
                 self.amendments.append(event)
                 if event.rules is not None:
                     self.pins.append(event)
-        if (
-            isinstance(event, Recorded | Decided | Rejected | Reproduced)
-            and event.run
-            and event.run.attempt in self.attempts
-        ):
+            case Rejected():
+                pass
+            case _:
+                self._searched.append(event)
+        if isinstance(event, End) and event.run and event.run.attempt in self.attempts:
             self.attempts[event.run.attempt].ended = event
         if isinstance(event, Recorded | Decided | Amended):
             for artifact in (*event.freezes, *getattr(event, "thaws", ())):
                 self._freezes[artifact].append(event)
+
+    @cached_property
+    def search(self) -> Search:
+        return replay_search(self._searched, self.attempts.values(), self.order)
 
     @property
     def begun(self) -> bool:
@@ -115,7 +113,7 @@ class History:
         return self.order.newest(self.records.get(unit, []))
 
     def reruns(
-        self, unit: str, tolerance: tuple[float, float], without: str | None = None
+        self, unit: str, tolerance: tuple[float, float] | None, without: str | None = None
     ) -> list[str]:
         """How the reproductions of the unit's newest record came out."""
         record = next(reversed(self.newest_records(unit)), None)
@@ -124,7 +122,8 @@ class History:
             e.result
             for e in self._reruns
             if (e.unit, e.inputs, e.digests, e.command, e.without) == wanted
-            if e.tolerance == tolerance or e.result not in ("close", "different")
+            if tolerance in (None, e.tolerance)
+            or e.result not in ("close", "different", "looks-ahead")
         ]
 
     def gate(self, gate: str) -> GateHistory:
@@ -134,5 +133,6 @@ class History:
         return [
             a
             for a in self.attempts.values()
-            if (a.started.unit, a.started.gate) == (unit, gate) and not a.started.again
+            if (a.started.unit, a.started.gate) == (unit, gate)
+            if not (a.started.again or a.started.trial)
         ]

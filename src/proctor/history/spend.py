@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from proctor.findings import counted
-from proctor.history.history import Attempt
+from proctor.history.attempts import Attempt
 
 
 @dataclass(frozen=True)

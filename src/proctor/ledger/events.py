@@ -10,7 +10,9 @@ from proctor.findings import Finding
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Digests = dict[str, Sha256]
 Outcome = Literal["pass", "revise", "block", "release", "null-result", "narrow", "stop"]
-Rerun = Literal["same", "close", "different", "failed", "needed", "not-needed"]
+Rerun = Literal[
+    "same", "close", "different", "failed", "needed", "not-needed", "causal", "looks-ahead"
+]
 PASSING = ("pass", "release", "null-result")
 BLOCKING = ("block", "stop")
 
@@ -74,6 +76,14 @@ class Answer(Part):
     yes: bool
 
 
+class Cut(Part):
+    """An input table, with its rows from some time on removed."""
+
+    file: str
+    column: str
+    at: str
+
+
 class Event(Part):
     id: SkipJsonSchema[str] = Field(default="", exclude=True)
     depth: SkipJsonSchema[int] = Field(default=0, exclude=True)
@@ -108,11 +118,14 @@ class Pinned(Event):
 
 
 class Started(Event):
-    """A process is about to start, for a unit or as a gate's reviewer."""
+    """A process is about to start, for a unit or a trial, or as the reviewer of either."""
 
     type: Literal["started"] = "started"
     unit: str | None = None
     gate: str | None = None
+    trial: str | None = None
+    level: float | None = Field(default=None, description="What this trial's p must be within.")
+    holdout: bool = Field(default=False, description="The trial's one run on the holdout.")
     argv: tuple[str, ...]
     launcher: tuple[str, ...] = ()
     inputs: Digests
@@ -126,6 +139,13 @@ class Started(Event):
     commit: str | None = None
     dirty: bool | None = Field(default=None, description="The study had uncommitted changes.")
     reason: str | None = None
+
+    @property
+    def subject(self) -> str:
+        if not self.trial:
+            return f"`{self.unit}`" if self.unit else f"the review of `{self.gate}`"
+        review = "the review of " * (self.producer.kind == "model")
+        return f"{review}the trial `{self.trial}`{' on the holdout' * self.holdout}"
 
 
 class Recorded(Event):
@@ -164,14 +184,15 @@ class Rejected(Event):
 
 
 class Reproduced(Event):
-    """A `run` unit was run again, and held against its record."""
+    """A `run` unit or a trial was run again, and held against its record."""
 
     type: Literal["reproduced"] = "reproduced"
-    unit: str
+    unit: str = Field(description="For a trial, `trials/ID`.")
     inputs: Digests
     digests: Digests = Field(description="The recorded outputs.")
     command: tuple[str, ...]
     without: str | None = None
+    cut: Cut | None = None
     tolerance: tuple[float, float] = Field(description="Relative and absolute.")
     result: Rerun
     findings: tuple[Finding, ...] = ()
@@ -237,5 +258,132 @@ class Amended(Event):
     inputs: Digests = Field(default={}, description="The inputs that it is carried to.")
 
 
-AnyEvent = Pinned | Started | Recorded | Rejected | Reproduced | Decided | Amended
+class Plan(Part):
+    """The terms of a search."""
+
+    score: str = Field(description="The column of scores.csv. Higher is better, and 0 is nothing.")
+    cases: Literal["ordered", "independent"]
+    alpha: float = Field(gt=0, lt=1)
+    rule: Literal["spending", "lond"]
+    budget: int | None = Field(default=None, ge=1)
+    best_by: str | None = Field(default=None, description="Default: the scores' lower bound.")
+    minimize: bool = False
+    scenarios: tuple[str, ...] = ()
+    timeout: float | None = None
+
+
+class Planned(Event):
+    """The terms of the search were set."""
+
+    type: Literal["planned"] = "planned"
+    plan: Plan
+
+
+class Registered(Event):
+    """A trial's criterion, expectation and command were fixed."""
+
+    type: Literal["registered"] = "registered"
+    trial: str
+    criterion: str
+    expectation: str
+    expectation_file: str | None = None
+    parent: str | None = None
+    needs: dict[str, Sha256 | None] = Field(description="Each path, with its digest if it existed.")
+    argv: tuple[str, ...]
+
+
+class Explored(Event):
+    """Analyses were made outside proctor. They count as trials."""
+
+    type: Literal["explored"] = "explored"
+    count: int = Field(ge=1, le=10**9)
+    what: str
+
+
+class Measured(Part):
+    """The test of a trial's scores. What could not be computed is absent."""
+
+    n: int = 0
+    mean: float | None = None
+    p: float = 1.0
+    lower_bound: float | None = None
+    error: float | None = None
+    freedom: float | None = None
+    sharpe: float | None = None
+    skewness: float | None = None
+    kurtosis: float | None = None
+    effective_n: float | None = None
+    note: str | None = None
+
+
+class Judgement(Part):
+    """What follows from a trial's files. `check` computes it again."""
+
+    unmet: tuple[str, ...] = Field(description="Why the trial fails. Empty, where it passes.")
+    metrics: dict[str, float] = Field(description="Those that are judged or ranked by.")
+    scores: Measured
+
+
+class Tried(Event):
+    """A trial's command ended, and its results were judged."""
+
+    type: Literal["tried"] = "tried"
+    trial: str
+    holdout: bool = False
+    needs: dict[str, Pin]
+    outputs: Pin
+    judgement: Judgement
+    run: Run
+
+
+class Reviewed(Event):
+    """A trial's results were compared with its expectation."""
+
+    type: Literal["reviewed"] = "reviewed"
+    trial: str
+    outcome: Literal["pass", "revise", "block"]
+    findings: tuple[Finding, ...] = Field(default=(), description="The discrepancies.")
+    reviewer: Producer
+    reply: Sha256 | None = None
+    run: Run | None = None
+
+
+class Titled(Event):
+    """A trial was named the best."""
+
+    type: Literal["titled"] = "titled"
+    trial: str
+
+
+class Closed(Event):
+    """The search was ended."""
+
+    type: Literal["closed"] = "closed"
+    reason: str
+
+
+class Protected(Event):
+    """A holdout was hashed and made unreadable."""
+
+    type: Literal["protected"] = "protected"
+    path: str
+    pin: Pin
+    replaces: str | None = Field(default=None, description="The input that it stands in for.")
+
+
+class Unsealed(Event):
+    """A holdout was opened for a trial, or found spoiled."""
+
+    type: Literal["unsealed"] = "unsealed"
+    holdout: Sha256 = Field(description="The `protected` event.")
+    trial: str | None = None
+    spoiled: str | None = Field(default=None, description="How it was found.")
+
+
+SearchEvent = (
+    Planned | Registered | Explored | Tried | Reviewed | Titled | Closed | Protected | Unsealed
+)
+End = Recorded | Decided | Rejected | Reproduced | Tried | Reviewed
+"""The events that can end an attempt."""
+AnyEvent = Pinned | Started | Recorded | Rejected | Reproduced | Decided | Amended | SearchEvent
 EVENT: TypeAdapter[AnyEvent] = TypeAdapter(Annotated[AnyEvent, Field(discriminator="type")])

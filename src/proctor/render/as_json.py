@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from proctor.findings import Finding
+from proctor.render.trials import search_json
 from proctor.render.verdict import command
 from proctor.verdict.model import DISCLAIMER, Verdict
 
@@ -56,6 +57,7 @@ def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
         },
         "spend": asdict(verdict.spend),
         "ceiling": asdict(verdict.ceiling) if verdict.ceiling else None,
+        "search": search_json(verdict.standing),
         "brief": {"grade": brief.grade, "missing": brief.missing} if brief else None,
         "notice": brief.notice if brief else None,
         "disclaimer": DISCLAIMER,

@@ -1,9 +1,7 @@
 """What `doctor` and `setup` show."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
-
-from rich.cells import cell_len
 
 from proctor.actions.doctor import Diagnosis
 from proctor.contract.contract import Contract
@@ -16,14 +14,6 @@ from proctor.render.terminal import Terminal
 from proctor.runner.probe import Installed
 
 _LOGINS = {"yes": "has a login", "no": "logged out", "not found": "no login found"}
-
-
-def _table(out: Terminal, title: str, rows: Sequence[Sequence[str]]) -> None:
-    out.heading(title)
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (c + " " * (width - cell_len(c)) for c, width in zip(row, widths, strict=True))
-        out.line("  ".join(cells).rstrip(), indent=2, wrap=False)
 
 
 def show_providers(
@@ -41,7 +31,7 @@ def show_providers(
         else (name, "not on PATH", "", "", "")
         for name, here in found.items()
     ]
-    _table(out, "Providers", rows)
+    out.table("Providers", rows)
 
 
 def _agent(agent: Agent | None) -> str:
@@ -53,7 +43,7 @@ def _agent(agent: Agent | None) -> str:
 
 
 def show_roles(out: Terminal, roles: Iterable[str], agents: Mapping[str, Agent]) -> None:
-    _table(out, "Roles", [(f"{n}.", r, _agent(agents.get(r))) for n, r in enumerate(roles, 1)])
+    out.table("Roles", [(f"{n}.", r, _agent(agents.get(r))) for n, r in enumerate(roles, 1)])
 
 
 def _standing(agent: Agent | None, found: Diagnosis) -> str:
@@ -68,7 +58,7 @@ def show_diagnosis(out: Terminal, found: Diagnosis, contract: Contract, roles: l
     show_providers(out, contract.staff.known.providers, found.providers)
     if roles:
         rows = [(r, _agent(agents.get(r)), _standing(agents.get(r), found)) for r in roles]
-        _table(out, "Roles", rows)
+        out.table("Roles", rows)
     gates = [
         (
             name,
@@ -78,7 +68,7 @@ def show_diagnosis(out: Terminal, found: Diagnosis, contract: Contract, roles: l
         )
         for name, (passable, level) in found.gates.items()
     ]
-    _table(out, "Gates", gates)
+    out.table("Gates", gates)
     out.line()
     if found.findings:
         show_findings(out, found.findings)

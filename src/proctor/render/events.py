@@ -23,6 +23,7 @@ from proctor.ledger.events import (
 )
 from proctor.render.findings import show_findings
 from proctor.render.terminal import Terminal
+from proctor.render.trials import describe_search_event
 from proctor.runner import process
 from proctor.verdict.disclosures import describe_amendment
 
@@ -34,6 +35,8 @@ _RERUNS = {
     "failed": "failed",
     "needed": "failed, as it should",
     "not-needed": "still succeeded: it never needed that input",
+    "causal": "kept every earlier row",
+    "looks-ahead": "changed earlier rows: it looks ahead",
 }
 _VERBS = {
     "pass": "passed",
@@ -57,11 +60,10 @@ def describe(event: AnyEvent, history: History) -> str:
         case Started() if event.producer.relayed:
             return f"{event.by} exported the prompt for a review of `{event.gate}`"
         case Started():
-            what = f"`{event.unit}`" if event.unit else f"the review of `{event.gate}`"
             agent = f" with {event.producer}" if event.producer.kind == "model" else ""
             attempt = history.attempts.get(event.id)
             open_ = " (no end is recorded)" if attempt and not attempt.ended else ""
-            return f"{event.by} started {what}{agent}{open_}{_because(event.reason)}"
+            return f"{event.by} started {event.subject}{agent}{open_}{_because(event.reason)}"
         case Recorded(run=None):
             verb = "carried" if event.carry else "sealed"
             return f"{event.by} {verb} `{event.unit}`{_because(event.reason)}"
@@ -71,6 +73,7 @@ def describe(event: AnyEvent, history: History) -> str:
             )
         case Reproduced():
             without = f" without `{event.without}`" if event.without else ""
+            without += f" with {event.cut.file} cut at {event.cut.at}" if event.cut else ""
             return f"`{event.unit}` was run again{without}, and {_RERUNS[event.result]}"
         case Rejected():
             first = next((finding.message for finding in event.findings), None)
@@ -90,6 +93,7 @@ def describe(event: AnyEvent, history: History) -> str:
             return f"{subject} {_VERBS[event.outcome]} `{event.gate}`{back}{froze}{said}"
         case Amended():
             return f"amendment: {describe_amendment(event)}"
+    return describe_search_event(event)
 
 
 def show_log(out: Terminal, history: History) -> None:

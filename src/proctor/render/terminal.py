@@ -2,9 +2,10 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import IO
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
@@ -44,6 +45,13 @@ class Terminal:
     def heading(self, text: str) -> None:
         self.line()
         self.line((text, "bold"))
+
+    def table(self, title: str, rows: Sequence[Sequence[str]]) -> None:
+        self.heading(title)
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            cells = (c + " " * (width - cell_len(c)) for c, width in zip(row, widths, strict=True))
+            self.line("  ".join(cells).rstrip(), indent=2, wrap=False)
 
     def quoted(self, lines: Iterable[str], *, diff: bool = False) -> None:
         for line in lines:

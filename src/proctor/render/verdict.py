@@ -154,7 +154,9 @@ def show_status(
     _show_spend(out, verdict.spend, contract.limits)
     shown = errors(verdict.findings)[:3]
     shown += [
-        finding for finding in verdict.findings if finding.code in ("amendment", "carry", "ceiling")
+        finding
+        for finding in verdict.findings
+        if finding.code in ("amendment", "carry", "ceiling", "trials")
     ]
     if shown:
         out.line()

@@ -32,17 +32,22 @@ class Grounds:
             self._reproduced(),
         )
         reached: Level | None = None
-        for level, lacking in zip(LEVELS, lacks, strict=True):
-            if self.brief and reached and self.brief.ceiling == reached:
-                return Ceiling(reached, f"`{level}` is above the ceiling that the brief sets")
+        unlock = None
+        for level, lacking in zip(LEVELS, lacks, strict=False):  # only a trial can be validated
             if needs := list(lacking):
-                return Ceiling(reached, f"`{level}` needs {' and '.join(needs)}")
+                unlock = f"`{level}` needs {' and '.join(needs)}"
+                break
             reached = level
-        return Ceiling(reached, None)
+        return Ceiling(reached, unlock).within(self.brief)
 
     @property
     def _unit(self) -> str:
         return self.contract.producer.get(self.results, "")
+
+    @property
+    def _tolerance(self) -> tuple[float, float]:
+        unit = self.contract.units.get(self._unit)
+        return unit.tolerance.declared if unit else (0.0, 0.0)
 
     def _descriptive(self) -> Iterator[str]:
         if errors(self.observed.faults()):
@@ -52,6 +57,8 @@ class Grounds:
         least = max(ENOUGH, self.brief.least_cases if self.brief else 0)
         if not estimates:
             yield "a registered comparison with a baseline"
+        if "looks-ahead" in self.history.reruns(self._unit, self._tolerance):
+            yield "results that do not look ahead"
         if thin := [e.id for e in estimates if e.n < least or e.ci_low is None]:
             yield (
                 f"an interval from at least {least} independent cases that vary, for {listed(thin)}"
@@ -108,8 +115,6 @@ class Grounds:
         return changed
 
     def _reproduced(self) -> Iterator[str]:
-        results = self.history.reruns(
-            self._unit, self.contract.units[self._unit].tolerance.declared
-        )
+        results = self.history.reruns(self._unit, self._tolerance)
         if "different" in results or not {"same", "close"} & set(results):
             yield f"proctor to run it again with the same result (`proctor reproduce {self._unit}`)"

@@ -204,6 +204,7 @@ class Claim(Part):
     )
     outcomes: list[Line] = Field(default=[], description="Metrics that it only describes.")
     evidence: list[Line] = Field(default=[], description="The ids of quotes behind it.")
+    trials: list[Line] = Field(default=[], description="The ids of trials behind it.")
 
 
 class Claims(Part):

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from proctor.contract.providers import Job
@@ -22,11 +22,13 @@ class Launch:
     agent: Agent | None = None
     job: Job = "write"
     venv: Path | None = None
+    told: Mapping[str, str] = field(default_factory=dict)
+    """Variables that tell a command about its task."""
 
     @property
     def variables(self) -> dict[str, str]:
         own = self.agent.spec.env | self.agent.form(self.job).env if self.agent else {}
-        return {**process.environment(self.venv), **own}
+        return {**process.environment(self.venv), **own, **self.told}
 
     def program(self, folder: Path) -> str:
         """Behind a launcher, the command may exist only in a container or on another machine."""

@@ -46,7 +46,7 @@ def started_by_proctor() -> bool:
 
 
 def environment(venv: Path | None) -> dict[str, str]:
-    dropped = (*LEAKED, "OLDPWD", "PWD")
+    dropped = (*LEAKED, "OLDPWD", "PWD", "PROCTOR_HOLDOUT")
     variables = {name: value for name, value in os.environ.items() if name not in dropped}
     if venv and venv.is_dir():
         programs = venv / ("Scripts" if os.name == "nt" else "bin")

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
 from proctor.errors import Unreadable
 from proctor.files.json_text import parse_json
@@ -41,7 +41,9 @@ def _remarks(value: Any) -> list[Remark]:
 class Reply(BaseModel):
     outcome: Annotated[Literal["pass", "revise", "block"], BeforeValidator(_lower)]
     reason: Annotated[str, BeforeValidator(lambda value: str(value or ""))] = ""
-    findings: Annotated[list[Remark], BeforeValidator(_remarks)] = []
+    findings: Annotated[list[Remark], BeforeValidator(_remarks)] = Field(
+        default=[], validation_alias=AliasChoices("findings", "discrepancies")
+    )
 
 
 def parse_reply(text: str) -> Reply:

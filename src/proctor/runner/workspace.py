@@ -58,6 +58,10 @@ class Workspace:
             for name in previous.paths:
                 os.utime(self.path / name, ns=(LONG_AGO, LONG_AGO))
 
+    def accept_edits(self) -> None:
+        """Take the inputs as they now are, after proctor itself has changed one."""
+        self.inputs = {artifact: self._rescan(artifact) for artifact in self.inputs}
+
     def untouched(self, artifact: str, found: Scan) -> bool:
         """The previous outputs are still there, and nothing wrote to them."""
         same_files = list(found.paths) == self.previous.get(artifact)

@@ -42,7 +42,7 @@ def moment(values: Vector, order: int) -> float:
 
 def cosines(n: int) -> int:
     """The largest whole number up to 0.4 n^(2/3), free of rounding."""
-    guess = round(0.4 * n ** (2 / 3))
+    guess: int = round(0.4 * n ** (2 / 3))
     return guess - (125 * guess**3 > 8 * n**2)
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,9 @@ from proctor.files.walk import leaves_folder
 from proctor.findings import Finding, nearest
 from proctor.history.history import History
 from proctor.ledger.events import Pin
+from proctor.study.holdout import copies
+from proctor.study.trials import inspect_search
+from proctor.trials.standing import Standing
 from proctor.verdict.evidence import Integrity, Observation
 
 
@@ -113,6 +116,24 @@ class DiskEvidence(Artifacts):
             return read_brief(self.root)
         except UsageError:
             return None
+
+    @cached_property
+    def standing(self) -> Standing:
+        return inspect_search(self)
+
+    def over(self, paths: Mapping[str, tuple[str, ...]]) -> "DiskEvidence":
+        return replace(self, contract=self.contract.over(paths), scans={}, _documents={})
+
+    def scan(self, artifact: str, recorded: Content | None = None) -> Scan:
+        fresh, found = artifact not in self.scans, super().scan(artifact, recorded)
+        holdout = self.history.search.holdout
+        if fresh and holdout and holdout.state == "protected":
+            secret, fix = self.recorded(holdout.protected.pin), "Remove it."
+            found.problems.extend(
+                Finding("holdout-copied", f"{name} is a copy of the holdout", fix, file=name)
+                for name in (copies(secret, found.content)[:10] if secret else ())
+            )
+        return found
 
     @property
     def today(self) -> str:

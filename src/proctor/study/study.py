@@ -21,6 +21,7 @@ from proctor.verdict.evaluate import evaluate
 from proctor.verdict.evidence import Integrity
 from proctor.verdict.model import Verdict
 from proctor.verdict.obstacles import Obstacles
+from proctor.verdict.search_obstacles import SearchObstacles
 
 START = "Start one with `proctor init`, or gate existing work with `proctor init --adopt`."
 
@@ -46,6 +47,10 @@ class Study:
         return Obstacles(self.contract, self.history, self.verdict)
 
     @property
+    def search_obstacles(self) -> SearchObstacles:
+        return SearchObstacles(self.obstacles, self.verdict.standing)
+
+    @property
     def objects(self) -> Objects:
         return Objects(self.root)
 
@@ -64,8 +69,12 @@ def open_study(
     committed = compare_with_git(root, ledger, since)
     if not ledger.names and not committed.lost:
         raise UsageError("this folder has no ledger yet", START)
-    contract = replace(load_contract(in_folder(root), KnownChecks()), staff=Staff(root))
     history = History(ledger.events.values())
+    contract = replace(
+        load_contract(in_folder(root), KnownChecks()),
+        staff=Staff(root),
+        withheld=tuple(holdout.protected.path for holdout in history.search.holdouts),
+    )
     integrity = _integrity(root, ledger, committed, history)
     evidence = DiskEvidence(
         root, contract, hasher, integrity=integrity, history=history, online=online

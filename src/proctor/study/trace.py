@@ -1,6 +1,7 @@
 """From a sentence down to its estimate, rows, run, code, data and approvals."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from proctor.checks import claims, numbers
-from proctor.checks.reading import grounds, manuscripts, read
+from proctor.checks.reading import manuscripts, read
 from proctor.errors import Unreadable, UsageError
 from proctor.findings import Finding, counted, errors, listed, nearest
 from proctor.research.documents import Claim, Claims
@@ -51,6 +52,8 @@ class Tracer:
             link = self._claim(*known[target])
         elif target in self.study.contract.artifacts:
             link = self._artifact(target)
+        elif target in self.study.history.search.trials:
+            link = self._trial(target)
         elif file and line.isdecimal():
             link = self._line(file, int(line))
         else:
@@ -107,6 +110,9 @@ class Tracer:
             link.links += self._estimates(claim, options)
         except Unreadable as error:
             link.links += _faults([error.finding])
+        link.links += [
+            self._trial(name) for name in claim.trials if name in self.study.history.search.trials
+        ]
         if place:
             link.links += [n for n in self._numbers(place[0], place[1], deep=False) if n.broken]
         behind = [options.results] * bool(claim.outcomes) + [options.quotes] * bool(claim.evidence)
@@ -115,8 +121,29 @@ class Tracer:
         ]
         return link
 
+    def _trial(self, name: str) -> Link:
+        standing = self.study.verdict.standing
+        trial, count = standing.search.trials[name], counted(standing.search.count, "trial")
+        label = f"{name}, one of {count}: {trial.registered.criterion}, p = {trial.p:.3g}"
+        link = Link("trial", label, trial.verdict, name in standing.damaged or not trial.tried)
+        if tried := trial.tried:
+            command = f"{shlex.join(trial.registered.argv)} (event {tried.short})"
+            needs = [
+                Link("input", f"{n} ({pin.sha256[:12]})", "recorded")
+                for n, pin in tried.needs.items()
+            ]
+            link.links.append(Link("run", command, "recorded", links=needs))
+        if review := trial.review:
+            who = review.reviewer if review.run else review.by
+            link.links.append(Link("approval", f"by {who} (event {review.short})", review.outcome))
+        if trial is standing.search.best and (state := standing.holdout_state):
+            link.links.append(Link("holdout", "its one look", state, state == "spoiled"))
+        return link
+
     def _estimates(self, claim: Claim, options: claims.Options) -> Iterator[Link]:
-        observed = grounds(self.study.evidence, options.protocol, options.results).observed
+        if not (planned := options.grounds(self.study.evidence)):
+            return
+        observed = planned.observed
         for comparison, found in zip(
             observed.protocol.comparisons, compute_estimates(observed), strict=True
         ):
@@ -134,7 +161,7 @@ class Tracer:
                     f"{counted(len(rows), 'row')} of {observed.rows.name}, at lines {lines}",
                     "incomplete" if faults else "complete",
                 )
-                below.links = [*faults, self._artifact(options.results)]
+                below.links = [*faults, self._artifact(planned.results)]
                 interval = (
                     f" [{found.ci_low:.4g}, {found.ci_high:.4g}]"
                     if found.ci_low is not None

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from proctor.contract.contract import Node
+from proctor.files.layout import TRIALS
 from proctor.findings import Finding, counted, listed
-from proctor.history.history import Attempt, History
+from proctor.history.attempts import Attempt
+from proctor.history.history import History
 from proctor.ledger.events import Amended, Pinned, Rejected, Reproduced
 from proctor.verdict.artifacts import Provenance
 
@@ -76,15 +78,23 @@ def disclosures(history: History) -> Iterator[Finding]:
             "reproductions",
             f"`{name}` was run again to test it: {results}",
             severity="note",
-            unit=name,
+            unit=None if name.startswith(f"{TRIALS}/") else name,
         )
+    for unit in history.records:
+        if "looks-ahead" in history.reruns(unit, None):
+            message = f"`{unit}` looks ahead: cutting its input changed earlier rows"
+            yield Finding(
+                "look-ahead", message, "Use only what was known at the time.", "warning", unit=unit
+            )
     starts = (attempt.started for attempt in history.attempts.values())
     launched = ((s.unit, s.launcher) for s in starts if s.launcher and s.producer.kind == "command")
     for (launched_unit, launcher), count in Counter(launched).items():
-        message = f"`{launched_unit}` ran {counted(count, 'time')} behind: {shlex.join(launcher)}"
+        what = f"`{launched_unit}`" if launched_unit else "trials"
+        message = f"{what} ran {counted(count, 'time')} behind: {shlex.join(launcher)}"
         yield Finding("launcher", message, severity="note", unit=launched_unit)
-    for attempt in (attempt for attempt in history.attempts.values() if not attempt.started.again):
-        groups.setdefault((attempt.started.unit, attempt.started.gate), []).append(attempt)
+    for attempt in history.attempts.values():
+        if not (attempt.started.again or attempt.started.trial):
+            groups.setdefault((attempt.started.unit, attempt.started.gate), []).append(attempt)
     for (worker, gate), attempts in groups.items():
         rejected = sum(isinstance(attempt.ended, Rejected) for attempt in attempts)
         unfinished = sum(attempt.ended is None for attempt in attempts)

@@ -36,6 +36,7 @@ def evaluate(contract: Contract, history: History, evidence: StudyEvidence) -> V
             *_rules_findings(changed, history),
             *chain.findings,
             *(finding for gate in gates.values() for finding in gate.findings),
+            *evidence.standing.findings,
             *disclosures(history),
             *contract.warnings,
         ],
@@ -44,6 +45,7 @@ def evaluate(contract: Contract, history: History, evidence: StudyEvidence) -> V
         closed_by=next(stops, None),
         brief=evidence.brief,
         spend=spending(history.attempts.values(), evidence.today),
+        standing=evidence.standing,
     )
     if ceiling := verdict.ceiling:
         message = (

@@ -8,6 +8,7 @@ from proctor.findings import Finding
 from proctor.history.gates import GateHistory
 from proctor.history.spend import Spending
 from proctor.ledger.events import Decided, Pin, Recorded
+from proctor.trials.standing import Standing
 from proctor.verdict.evidence import Integrity, Observation
 
 ArtifactState = Literal["missing", "unrecorded", "current", "changed", "stale", "unavailable"]
@@ -111,6 +112,7 @@ class Verdict:
     """The gate at which a person stopped the study."""
     brief: Brief | None
     spend: Spending
+    standing: Standing
     next: Step = Step(("check",), "")
 
     @property
@@ -128,12 +130,18 @@ class Verdict:
             *(a.state for a in self.artifacts.values()),
             *(g.state for g in self.gates.values()),
         )
-        return "unavailable" in states
+        return "unavailable" in states or self.standing.unavailable
 
     @property
     def ceiling(self) -> Ceiling | None:
-        """None in a workflow with no check that names a protocol and its results."""
-        return next((gate.ceiling for gate in self.gates.values() if gate.ceiling), None)
+        """That of the protocol's results or of the leading trial, whichever is higher."""
+        planned = [gate.ceiling for gate in self.gates.values() if gate.ceiling][:1]
+        best = self.standing.search.best
+        tried = [
+            self.standing.ceiling(t).within(self.brief)
+            for t in ([best] if best else self.standing.ranked())
+        ]
+        return max((*planned, *tried), key=lambda ceiling: ceiling.height, default=None)
 
     def exit_code(self, *, allow_pending: bool = False) -> int:
         if self.status == "incomplete":

@@ -75,10 +75,10 @@ def over_limit(limits: Limits, spending: Spending) -> Halted | None:
 def stuck(history: History, planned: Started) -> Halted | None:
     if not (last := repeated(history, masked(planned))):
         return None
-    what = f"`{planned.unit}`" if planned.unit else f"the review of `{planned.gate}`"
     retry = f"next --execute --unit {planned.unit}" if planned.unit else f"challenge {planned.gate}"
     return Halted(
-        f"{what} failed in the same way {REPEATS} times ({last.fingerprint}), and nothing changed",
+        f"{planned.subject} failed in the same way {REPEATS} times ({last.fingerprint}), and "
+        "nothing changed",
         f"See `proctor log {last.short}`. Change its inputs or its provider, or say why it should "
         f"work now: `proctor {retry} --reason TEXT`.",
     )

@@ -1,0 +1,2 @@
+question: Does any signal foretell the move of the day?
+responsible: You

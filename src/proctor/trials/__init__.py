@@ -1,0 +1,1 @@
+"""Judging and planning trials. Writes nothing."""
