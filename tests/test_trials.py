@@ -167,7 +167,11 @@ def test_a_missing_metric_or_score_or_scenario_fails(tmp_path):
     ).expect(1)
     search.tried("e", also=stressed('{"gain": 1, "scenarios": {"costs": {"gain": 0.5}}}')).expect(0)
     search.register("f", also="gains[3] = float('nan')")
-    search("trial", "run", "f").expect(1, "scores.csv:5", "6 trials")
+    search(
+        "trial", "register", "g", "--criterion", "a > 0", "--expect", "it hangs", "--", "sleep", 60
+    )
+    search("trial", "run", "g").expect(1, "timed out")
+    search("trial", "run", "f").expect(1, "scores.csv:5", "7 trials")
 
 
 def test_check_finds_what_was_edited_or_never_run(search):
@@ -261,6 +265,12 @@ def test_a_dry_run_records_nothing_and_says_how_often_noise_passes(search):
     assert (loose["noise_pass"], loose["assumed"]) == (pytest.approx(0.5, abs=0.05), ["loss"])
     assert strict["noise_pass"] == pytest.approx(0.045, abs=0.02)
     assert strict["power"] < 0.05 < 0.9 < loose["power"]
+    assert (
+        search.register(
+            "b", 0, "--dry-run", "--format", "json", criterion="gain > 0 & n > 300"
+        ).json["n"]
+        == 301
+    )
     assert search.events() == before
 
 

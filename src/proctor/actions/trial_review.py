@@ -35,7 +35,7 @@ def _facts(study: Study, trial: Trial) -> dict[str, str]:
         "criterion": trial.registered.criterion,
         "verdict": "; ".join((trial.verdict, *judgement.unmet)),
         "metrics": listed((f"{k} = {v:.6g}" for k, v in judgement.metrics.items()), 50),
-        "scores": f"n = {scores.n}, mean = {scores.mean}, p = {scores.p:.3g}",
+        "scores": f"n = {scores.n}, mean = {scores.mean or 0:.6g}, p = {scores.p:.3g}",
         "level of p": f"{trial.level:.3g}",
         "trials so far": str(study.history.search.count),
         "files": listed((result_folder(trial.id), *trial.tried.needs), 50),

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import IO
 
@@ -45,6 +46,14 @@ class Terminal:
     def heading(self, text: str) -> None:
         self.line()
         self.line((text, "bold"))
+
+    def fact(self, label: str, text: str) -> None:
+        """At a terminal the text is wrapped beside its label."""
+        room = max(min(self.console.width, WIDEST) - 13, 20) if self.live else sys.maxsize
+        for index, part in enumerate(
+            textwrap.wrap(inert(text), room, break_long_words=False, break_on_hyphens=False)
+        ):
+            self.line((f"{'' if index else label:<11}", "dim"), part, indent=2, wrap=False)
 
     def table(self, title: str, rows: Sequence[Sequence[str]]) -> None:
         self.heading(title)

@@ -127,23 +127,17 @@ def search_json(standing: Standing) -> dict[str, Any] | None:
     }
 
 
-def _fact(out: Terminal, label: str, text: str) -> None:
-    out.line((f"{label:<11}", "dim"), text, indent=2)
-
-
 def _show_judgement(out: Terminal, judgement: Judgement) -> None:
     scores = judgement.scores
     for why in judgement.unmet:
-        _fact(out, "unmet", why)
+        out.fact("unmet", why)
     if judgement.metrics:
-        _fact(out, "metrics", listed((f"{k} = {v:.6g}" for k, v in judgement.metrics.items()), 20))
+        out.fact("metrics", listed((f"{k} = {v:.6g}" for k, v in judgement.metrics.items()), 20))
     if scores.lower_bound is not None:
         bound = f"95% lower bound {figure(scores.lower_bound)}, p = {figure(scores.p)}"
-        _fact(
-            out, "scores", f"mean {figure(scores.mean)} over {counted(scores.n, 'case')}, {bound}"
-        )
+        out.fact("scores", f"mean {figure(scores.mean)} over {counted(scores.n, 'case')}, {bound}")
     if scores.note:
-        _fact(out, "note" if scores.error else "untested", scores.note)
+        out.fact("note" if scores.error else "untested", scores.note)
 
 
 def show_trial(out: Terminal, standing: Standing, trial: Trial, *, brief: bool = False) -> None:
@@ -151,31 +145,31 @@ def show_trial(out: Terminal, standing: Standing, trial: Trial, *, brief: bool =
     title = ", the best" * (trial is search.best)
     word = (trial.verdict.upper(), _STYLES.get(trial.verdict, "bold red"))
     out.line(word, f": `{trial.id}`{title}, with {counted(search.count, 'trial')} so far")
-    _fact(out, "criterion", registered.criterion)
+    out.fact("criterion", registered.criterion)
     if not brief:
-        _fact(out, "command", shlex.join(registered.argv))
+        out.fact("command", shlex.join(registered.argv))
         needs = trial.tried.needs if trial.tried else registered.needs
-        _fact(out, "needs", listed((n.removeprefix("./") for n in needs), 20) or "nothing")
-        _fact(out, "expected", " ".join(registered.expectation.split()))
+        out.fact("needs", listed((n.removeprefix("./") for n in needs), 20) or "nothing")
+        out.fact("expected", " ".join(registered.expectation.split()))
     if trial.judgement:
         _show_judgement(out, trial.judgement)
         answer = "yes: p is within" if trial.discovery else "no: p is above"
-        _fact(out, "discovery", f"{answer} its level of {figure(trial.level)}")
+        out.fact("discovery", f"{answer} its level of {figure(trial.level)}")
         if trial.sharpe:
             deflated = (
                 f"deflated for {counted(search.count, 'trial')}: {search.deflated(trial) or 0:.3f}"
             )
-            _fact(out, "Sharpe", f"{figure(trial.sharpe.ratio)} a case; {deflated}")
+            out.fact("Sharpe", f"{figure(trial.sharpe.ratio)} a case; {deflated}")
     if len(trial.attempts) > bool(trial.tried):
         ends = ((attempt.ended or attempt.started).short for attempt in trial.attempts)
-        _fact(out, "attempts", f"{len(trial.attempts)}, in the log as {listed(ends)}")
+        out.fact("attempts", f"{len(trial.attempts)}, in the log as {listed(ends)}")
     if review := trial.review:
-        _fact(out, "review", describe_search_event(review))
+        out.fact("review", describe_search_event(review))
     for idea in suggested(search, trial):
-        _fact(out, "suggested", idea)
+        out.fact("suggested", idea)
     if not brief and trial.tried:
         ceiling = standing.ceiling(trial)
-        _fact(out, "ceiling", "; ".join(filter(None, (ceiling.level or "none", ceiling.unlock))))
+        out.fact("ceiling", "; ".join(filter(None, (ceiling.level or "none", ceiling.unlock))))
     show_findings(out, standing.about(trial.id))
 
 
@@ -213,22 +207,20 @@ def show_tree(out: Terminal, standing: Standing) -> None:
 
 def show_field(out: Terminal, field: "Field") -> None:
     among = f"of the {counted(field.compared, 'trial')} with as many cases"
-    _fact(out, "as good", f"{listed(field.confidence_set)} (the confidence set, {among})")
+    out.fact("as good", f"{listed(field.confidence_set)} (the confidence set, {among})")
     if field.overfitting is not None:
-        _fact(out, "overfit", f"{field.overfitting:.0%} probability; noise gives about 50%")
+        out.fact("overfit", f"{field.overfitting:.0%} probability; noise gives about 50%")
 
 
 def show_forecast(out: Terminal, found: "Forecast") -> None:
     bound = "at most " * bool(found.assumed)
     out.line(("Nothing was registered.", "bold"), f" On {counted(found.n, 'case')}:")
-    _fact(
-        out,
+    out.fact(
         "noise",
         f"passes {bound}{found.noise_pass:.0%} of the time, and is a discovery {found.level:.2%}",
     )
-    _fact(out, "effect", f"{found.effect:.2f} standard deviations, {found.basis}")
-    _fact(
-        out,
+    out.fact("effect", f"{found.effect:.2f} standard deviations, {found.basis}")
+    out.fact(
         "power",
         f"it passes {bound}{found.effect_pass:.0%} of the time, and is a discovery "
         f"{found.power:.0%}",
@@ -238,9 +230,9 @@ def show_forecast(out: Terminal, found: "Forecast") -> None:
         if found.cases_needed
         else "no practical number of cases"
     )
-    _fact(out, "", f"{enough} would make that 80%")
+    out.fact("", f"{enough} would make that 80%")
     if found.assumed:
-        _fact(out, "assumed", f"to hold: {listed(found.assumed)}, which the scores do not give")
+        out.fact("assumed", f"to hold: {listed(found.assumed)}, which the scores do not give")
 
 
 def show_advice(out: Terminal, advice: Sequence[Advice], prefix: Sequence[str]) -> None:
@@ -263,11 +255,11 @@ def show_holdout(out: Terminal, standing: Standing) -> None:
         (state.upper(), _STYLES.get(state, "bold red")),
         f": the holdout {protected.path}, after {count}",
     )
-    _fact(out, "sha256", protected.pin.sha256)
+    out.fact("sha256", protected.pin.sha256)
     if protected.replaces:
-        _fact(out, "replaces", protected.replaces)
+        out.fact("replaces", protected.replaces)
     for look in holdout.looks:
-        _fact(out, "look", f"spent on `{look.trial}`{'' if holdout.result else ', with no result'}")
+        out.fact("look", f"spent on `{look.trial}`{'' if holdout.result else ', with no result'}")
     if holdout.result:
         _show_judgement(out, holdout.result.judgement)
     show_findings(out, [f for f in standing.findings if f.code.startswith("holdout-")])

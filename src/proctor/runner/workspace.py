@@ -83,7 +83,7 @@ def workspace(study: Path, contract: Contract, hasher: Hasher) -> Iterator[Works
             raise UsageError("the temporary folder is inside the study", "Set TMPDIR elsewhere.")
         # Deep enough that an external `../data` still lands inside the temporary folder.
         patterns = (p for a in contract.artifacts.values() for p in a.selection.patterns)
-        ups = max(PurePosixPath(pattern).parts.count("..") for pattern in patterns)
+        ups = max((PurePosixPath(pattern).parts.count("..") for pattern in patterns), default=0)
         path = Path(top).resolve().joinpath(*["up"] * ups, "work")
         path.mkdir(parents=True)
         yield Workspace(path, contract, hasher)

@@ -53,6 +53,12 @@ class Criterion:
         inner = (name for part in self.parts for name in part.metrics)
         return [self.name] if self.name else list(dict.fromkeys(inner))
 
+    @property
+    def constants(self) -> list[float]:
+        return (
+            [self.number] if self.sign == "number" else [c for p in self.parts for c in p.constants]
+        )
+
     def value(self, metrics: Mapping[str, float]) -> Value:
         """A comparison with a metric that is not given is unknown, and so may be the whole."""
         if not self.parts:
@@ -74,7 +80,7 @@ class Criterion:
         elif self.sign == "&":
             yield from (why for part in self.parts for why in part.unmet(metrics))
         elif not self.value(metrics):
-            given = ", ".join(f"{name} = {metrics[name]:.10g}" for name in self.metrics)
+            given = ", ".join(f"{name} = {metrics[name]:.6g}" for name in self.metrics)
             yield f"`{self}` does not hold, with {given}"
 
     def __str__(self) -> str:

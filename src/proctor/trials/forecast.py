@@ -47,7 +47,9 @@ def forecast(
     assert search.plan
     cases, level = search.plan.cases, search.next_level
     tests = [t.judgement.scores for t in search.trials.values() if t.judgement]
-    n = n or len(scores) or next((test.n for test in reversed(tests) if test.n), CASES)
+    names = _aliases(search.plan.score, parent)
+    usual = len(scores) or next((test.n for test in reversed(tests) if test.n), CASES)
+    n = n or _enough(criterion, names, usual)
     model = mean_test(scores, cases)
     spread, efficiency, basis = 1.0, 1.0, "as assumed, on normal scores of standard deviation 1"
     if parent and model.error and model.sharpe is not None:
@@ -66,7 +68,6 @@ def forecast(
         testable = count >= FEWEST[cases]
         return power(size * math.sqrt(count * efficiency), freedom, level) if testable else 0.0
 
-    names = _aliases(search.plan.score, parent)
     noise = _noise(np.asarray(scores if model.error else (), float), min(n, MOST_CASES), cases)
     # Beyond the cases that are simulated, the noise is scaled down as more of them would.
     calm = math.sqrt(min(n, MOST_CASES) / n)
@@ -93,6 +94,16 @@ def forecast(
         power_at(n),
         next((count for count in steps if power_at(count) >= 0.8), None),
     )
+
+
+def _enough(criterion: Criterion, names: dict[str, str], usual: int) -> int:
+    """Where the criterion asks for more cases than is usual, as many as it asks for."""
+    counts = ["scores.n", *(name for name, meant in names.items() if meant == "scores.n")]
+    asked = sorted(
+        int(c) + more for c in criterion.constants if usual <= c < 1e9 for more in (0, 1)
+    )
+    fitting = (n for n in (usual, *asked) if criterion.value(dict.fromkeys(counts, n)) is not False)
+    return next(fitting, usual)
 
 
 def _aliases(score: str, parent: Trial | None) -> dict[str, str]:
