@@ -8,7 +8,7 @@ from typing import Any
 from typer.main import get_command
 from typer.testing import CliRunner
 
-from proctor.cli.main import app
+from proctor.cli.main import build_app
 from proctor.contract.brief import Brief
 from proctor.contract.gates import Gates
 from proctor.contract.graph import Graph
@@ -48,6 +48,7 @@ def command_names(command: Any, words: list[str]) -> Iterator[list[str]]:
 
 def command_reference() -> str:
     parts = ["# Commands", "Generated from `--help` by `scripts/generate.py`."]
+    app = build_app()
     app.rich_markup_mode = None
     for words in command_names(get_command(app), []):
         text = (

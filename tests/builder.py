@@ -74,6 +74,7 @@ STEPS = {
     "claims": ("challenge", "claims"),
     "release": ("decide", "release", "--as", "Ada"),
 }
+_TAKEN = {}
 YES = "y\n\n"
 
 
@@ -206,16 +207,42 @@ class Study(Folder):
         self.script("implement", f"write('code/run.py', {CODE!r})")
         self.script("write", "write('paper.md', '# Findings\\nThe score rose.\\n')")
         self.script("claims", "reply('pass')")
-        self("init", "--from", "study.yaml").expect(0)
+        self._step("init", "--from", "study.yaml")
         self.write("plan.yaml", "seeds: [1, 2, 3]\n")
         self.done = 0
         return self
 
     def through(self, last):
         for name in list(STEPS)[self.done : list(STEPS).index(last) + 1]:
-            self(*STEPS[name], answers=YES if STEPS[name][0] == "decide" else None).expect(0)
+            self._step(*STEPS[name])
             self.done += 1
         return self
+
+    def _step(self, *argv):
+        """A step that was taken from these very files before is copied, to save its time."""
+        top = self.root.parent
+        files = {
+            p: p.read_bytes() for p in sorted(top.rglob("*")) if p.is_file() and not p.is_symlink()
+        }
+        key = (
+            argv,
+            *((p.relative_to(top), data.replace(bytes(top), b"")) for p, data in files.items()),
+        )
+        plain = (
+            type(self) is Study
+            and all(p.is_dir() or p in files for p in top.rglob("*"))
+            and not any(top.rglob(".git"))
+        )
+        if plain and key in _TAKEN:
+            for name, data in _TAKEN[key].items():
+                Folder(top).write(name, data)
+            return
+        self(*argv, answers=YES if argv[0] == "decide" else None).expect(0)
+        after = {p: p.read_bytes() for p in top.rglob("*") if plain and p.is_file()}
+        if plain and files.keys() <= after.keys():
+            _TAKEN[key] = {
+                p.relative_to(top): data for p, data in after.items() if files.get(p) != data
+            }
 
     def amend(self, *options):
         return self("amend", "--reason", "for the test", "--as", "Ada", *options, answers="y\n")

@@ -59,3 +59,8 @@ def study(tmp_path):
 @pytest.fixture
 def released(study):
     return study.through("release")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return min(os.cpu_count() + 1, 8)  # tests also wait

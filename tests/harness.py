@@ -23,6 +23,7 @@ import proctor
 from proctor.cli.main import main
 from proctor.contract.base import Model
 from proctor.contract.staff import Staff
+from proctor.files.documents import parse_document
 from proctor.ledger.events import Event, Part
 
 PROCTOR = str(Path(sys.executable).with_name("proctor"))
@@ -43,6 +44,9 @@ for library in (
     importlib.import_module(library)
 for model in (*Model.__subclasses__(), *Part.__subclasses__(), *Event.__subclasses__()):
     model.model_rebuild()
+for name in ("graph.yaml", "gates.yaml"):  # parsed here once, and not in every child
+    for folder in ("workflows/lean", "example-run"):
+        parse_document((REPO / folder / name).read_bytes(), name)
 PACKAGED = Staff()._layers("providers.yaml")[0].value["providers"]
 
 
@@ -124,6 +128,7 @@ class Process:
                 os.dup2(stream, number)
             os.chdir(cwd)
             os.environ.update(env)
+            os.fsync = lambda descriptor: None  # no test cuts the power
             if installed:
                 os.execv(PROCTOR, [PROCTOR, *argv])
             signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,32 +1,16 @@
 """The entry point, and the one place that turns errors into exit codes."""
 
+import gc
 import io
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from proctor.cli import holdout, trial
-from proctor.cli.amend import amend
-from proctor.cli.audit import audit
-from proctor.cli.challenge import challenge
-from proctor.cli.check import check
 from proctor.cli.common import Directory
-from proctor.cli.decide import decide
-from proctor.cli.demo import demo
-from proctor.cli.doctor import doctor
-from proctor.cli.init import init
-from proctor.cli.log import log
-from proctor.cli.next import next_
-from proctor.cli.reproduce import reproduce
-from proctor.cli.restore import restore
-from proctor.cli.revise import revise
-from proctor.cli.seal import seal
-from proctor.cli.setup import setup
-from proctor.cli.status import status
-from proctor.cli.trace import trace
 from proctor.errors import ProctorError, UsageError
 from proctor.render.terminal import Terminal
 
@@ -35,28 +19,37 @@ commands that produce it. proctor never judges whether the science is right."""
 EPILOG = """Start with `proctor init`; `proctor status` then always gives the next command.
 
 Exit codes: 0 holds, 1 fails, 2 usage or config error, 3 not finished."""
-Command = Callable[..., None]
-GROUPS: dict[str, tuple[Command, ...]] = {
-    "Start": (demo, init, setup, doctor),
-    "Look (these record nothing)": (audit, status, check, trace, log),
-    "Work": (next_, seal, challenge, revise, reproduce, restore),
-    "Decide (a person, at a terminal)": (decide, amend),
+GROUPS = {
+    "Start": ("demo", "init", "setup", "doctor"),
+    "Look (these record nothing)": ("audit", "status", "check", "trace", "log"),
+    "Work": ("next", "seal", "challenge", "revise", "reproduce", "restore"),
+    "Explore": ("trial", "holdout"),
+    "Decide (a person, at a terminal)": ("decide", "amend"),
 }
+"""Each is a module here, with a function of its name or an `app` of further commands."""
 
-app = typer.Typer(
-    name="proctor",
-    help=HELP.replace("\n", " "),
-    epilog=EPILOG,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="rich" if sys.stdout and sys.stdout.isatty() else None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for group, commands in GROUPS.items():
-    for function in commands:
-        app.command(function.__name__.rstrip("_"), rich_help_panel=group)(function)
-for family in (trial, holdout):
-    app.add_typer(family.app, rich_help_panel="Explore")
+
+def build_app(argv: Sequence[str] = ()) -> typer.Typer:
+    """With only the command that `argv` names, if it names one: building them all takes time."""
+    app = typer.Typer(
+        name="proctor",
+        help=HELP.replace("\n", " "),
+        epilog=EPILOG,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="rich" if sys.stdout and sys.stdout.isatty() else None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    panels = {name: group for group, names in GROUPS.items() for name in names}
+    named = argv[2:3] if argv and argv[0] == "-C" else argv[:1]
+    for name in named if named and named[0] in panels else panels:
+        module = vars(import_module(f"proctor.cli.{name}"))
+        if "app" in module:
+            app.add_typer(module["app"], rich_help_panel=panels[name])
+        else:
+            app.command(name, rich_help_panel=panels[name])(module.get(name) or module[f"{name}_"])
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -67,7 +60,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     directory: Directory = None,
     version: Annotated[
@@ -107,7 +99,7 @@ def _report_bug() -> int:
 
 def run(argv: list[str]) -> int:
     try:
-        app(argv, prog_name="proctor")
+        build_app(argv)(argv, prog_name="proctor")
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else int(bool(stop.code))
     except ProctorError as error:
@@ -123,6 +115,7 @@ def run(argv: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # nearly all that a command builds lives until it ends
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

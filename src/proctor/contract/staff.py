@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from proctor.files.documents import CONFIG_LIMIT, Document, parse_document, read
 from proctor.findings import Finding, listed, nearest
 
 SETUP = "Run `proctor setup`."
-_parsed = cache(parse_document)  # a command reads its study several times
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class Staff:
         """The packaged file, the user's and the study's, as far as they exist."""
         folders = dict.fromkeys((layout.packaged(), layout.user_config(), self.root))
         return [
-            _parsed(read_limited(path, shown, CONFIG_LIMIT), shown)
+            parse_document(read_limited(path, shown, CONFIG_LIMIT), shown)
             for folder in folders
             if folder and (path := folder / name).is_file()
             for shown in [name if folder == self.root else str(path)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +50,15 @@ def read_document(path: Path, name: str, limit: int = DOCUMENT_LIMIT) -> Documen
 
 def parse_document(data: bytes, name: str, *, finite: bool = True) -> Document:
     """With `finite` off, NaN and infinity are read as missing values instead of refused."""
+    return (_remembered if len(data) < MIB // 8 else _parse)(data, name, finite)
+
+
+def _parse(data: bytes, name: str, finite: bool) -> Document:
     text = decode(data, name)
     if name.lower().endswith(".json"):
         return Document(name, parse_json(text, name, finite=finite), lambda: json_lines(text))
     value, lines = parse_yaml(text, name, finite=finite)
     return Document(name, value, lambda: lines)
+
+
+_remembered = lru_cache(256)(_parse)  # a command reads its study several times
