@@ -65,8 +65,8 @@ class Search(Study):
         self.script(name, reply)
         return self("trial", "review", name)
 
-    def crown(self, name="real", **more):
-        self.tried(name, **more).expect(0)
+    def crown(self, name="real", *given, **more):
+        self.tried(name, *given, **more).expect(0)
         self.review(name).expect(0)
         self("trial", "best").expect(0)
         return self
@@ -316,7 +316,7 @@ def test_a_changed_holdout_is_spoiled(search):
     [
         ("assert 'PROCTOR_HOLDOUT' not in os.environ", "look is spent"),
         (
-            "gains = [float(r.split(',')[51]) for r in open('data/seen.csv').readlines()[1:]]",
+            "gains = [float(r.split(',')[51]) for r in open('data/seen.csv').readlines()[1:]] + gains * ('PROCTOR_HOLDOUT' in os.environ)",
             "not of the holdout",
         ),
         (
@@ -387,7 +387,14 @@ def test_cutting_the_input_shows_a_trial_that_looks_ahead(search):
         1, "at t = 0", "looks ahead"
     )
     search("reproduce", "peek").expect(0, "same bytes")
-    assert "not to look ahead" in search.ask("show", "peek")["lacks"]
+    again = search.tried("renamed", also="gains = [g + sum(gains) / len(gains) for g in gains]")
+    assert "not to look ahead" in again.json["lacks"]
+    search.tried(
+        "afar",
+        also=f"gains = [float(r.split(',')[51]) for r in open({str(search / 'data/seen.csv')!r}).readlines()[1:]]",
+    )
+    search("reproduce", "afar", "--cut", "data/seen.csv", "--at", 60).expect(1, "from elsewhere")
+    assert search.ask("show", "afar")["ceiling"]["level"] == "descriptive"
 
 
 @pytest.mark.parametrize(("span", "code"), [("[: i + 1]", 0), ("", 1)])
@@ -416,13 +423,14 @@ def test_merged_branches_add_up_and_lower_the_later_level(tmp_path):
     search = Search(tmp_path / "study").begin().commit()
     for branch, column in (("one", EFFECT), ("two", STRONGER)):
         search.git("checkout", "-q", "-b", branch, "main")
-        assert search.tried(branch, column).json["level"] == 0.025
+        assert search.crown(branch, column).ask("show", branch)["level"] == 0.025
         search.commit()
     search.git("merge", "-q", "one")
     assert sorted(row["level"] for row in search.ask("list")["tree"]) == pytest.approx(
         [0.05 / 6, 0.025]
     )
-    search.check().expect(0, "2 trials")
+    search.check().expect(0, "2 trials", "none of them holds it")
+    assert search.ask("best")["id"] == "two"
 
 
 @pytest.mark.parametrize(
@@ -466,3 +474,17 @@ def test_a_criterion_is_refused_or_reads_back_the_same(words):
         return
     metrics = dict.fromkeys(parsed.metrics, 0.5)
     assert parse_criterion(str(parsed)).value(metrics) == parsed.value(metrics)
+
+
+def test_a_holdout_whose_rows_the_trial_saw_is_spoiled_at_the_look(search):
+    search.write("data/seen.csv", table(1) + table(2).partition("\n")[2])
+    search.crown()("holdout", "open", "real").expect(1, "most of its rows")
+    assert search.check().expect(1).json["ceiling"]["level"] == "confirmatory"
+
+
+def test_empty_rows_among_bare_scores_are_not_dropped(search):
+    search.tried(
+        "a",
+        also="import atexit; atexit.register(lambda: open('scores.csv', 'w').write('gain\\n1\\n2\\n\\n3\\n'))",
+    ).expect(1)
+    assert "may be a missing score" in search.last_event()["findings"][0]["message"]

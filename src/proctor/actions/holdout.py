@@ -11,20 +11,22 @@ from proctor.actions.attempt import Watch
 from proctor.actions.search import as_it_ran, path_in
 from proctor.actions.session import Actor, refuse, writing
 from proctor.actions.store import copy_into, pin
-from proctor.actions.trial import Results, furnished, trial_call
+from proctor.actions.trial import Results, furnished, trial_call, written_results
 from proctor.contract.graph import Artifact
 from proctor.errors import NotYet, Refused, UsageError
 from proctor.files import git
 from proctor.files.digest import Content
-from proctor.files.layout import BRIEF, STATE, TRIALS
+from proctor.files.layout import BRIEF, SCORES, STATE, TRIALS
 from proctor.files.walk import leaves_folder, within
-from proctor.history.search import Trial
 from proctor.ledger.append import append
-from proctor.ledger.events import Judgement, Pin, Protected, Recorded, Rejected, Tried, Unsealed
+from proctor.ledger.events import Pin, Protected, Recorded, Rejected, Tried, Unsealed
 from proctor.ledger.lock import locked
 from proctor.runner.workspace import LONG_AGO, Workspace
-from proctor.study.holdout import copies, scan_holdout
+from proctor.study.evidence import Artifacts
+from proctor.study.holdout import copies, scan_holdout, shares_rows
 from proctor.study.study import Study
+from proctor.study.trials import scores_of
+from proctor.trials.judging import read_scores
 from proctor.verdict.search_obstacles import find_trial
 
 
@@ -96,7 +98,9 @@ def open_holdout(study: Study, name: str, actor: Actor, watch: Watch) -> Tried |
     with writing(study) as study:
         refuse(study.search_obstacles.open(name))
     trial, holdout = find_trial(study.history.search, name), study.history.search.holdout
+    plan, earlier = study.history.search.plan, scores_of(study.evidence, trial)
     assert holdout
+    assert plan
     protected, (_, needs) = holdout.protected, as_it_ran(study, trial)
     if not os.path.lexists(study.root / protected.path):
         raise NotYet(f"the holdout {protected.path} is not in this copy", "Open it where it is.")
@@ -107,25 +111,39 @@ def open_holdout(study: Study, name: str, actor: Actor, watch: Watch) -> Tried |
         with writing(study) as now:
             refuse(now.search_obstacles.open(name))
             append(now.root, now.ledger, Unsealed(by=actor.name, holdout=protected.id, trial=name))
-        files = _hand_over(study, protected, space, place)
+        files = _hand_over(study, protected, space, place, needs)
         traced = _forget_reads(files) and not call.launch.launcher
 
-        def doubts(judgement: Judgement) -> list[str]:
+        def doubts() -> list[str]:
             with suppress(OSError):
                 if traced and all(file.stat().st_atime_ns == LONG_AGO for file in files):
                     return [f"the command never read the holdout, at $PROCTOR_HOLDOUT ({place})"]
-            return _repeats(trial, judgement)
+            path = written_results(space).get(SCORES)
+            return _repeats(earlier, read_scores(path, SCORES, plan.score) if path else [])
 
         results = Results(study, trial, needs, space, doubts)
         return results.of(call, watch, lambda now: now.obstacles.writing())
 
 
-def _repeats(trial: Trial, judgement: Judgement) -> list[str]:
-    same = trial.judgement and trial.judgement.scores == judgement.scores
-    return ["the scores are those of the trial itself, so they are not of the holdout"] * bool(same)
+def _repeats(earlier: list[float], scores: list[float]) -> list[str]:
+    """A command that scores the old cases beside the new ones would carry them by their weight."""
+    half = (len(earlier) + 1) // 2
+    parts = (part for part in (earlier[:half], earlier[-half:]) if len(set(part)) > 1)
+    again = any(
+        scores[at : at + half] == part
+        for part in parts
+        for at, first in enumerate(scores)
+        if first == part[0]
+    )
+    unlikely = half >= 20 or len(set(earlier)) > 3
+    return ["it repeats the trial's own scores, which are not of the holdout"] * (
+        again and unlikely
+    )
 
 
-def _hand_over(study: Study, protected: Protected, space: Workspace, place: str) -> list[Path]:
+def _hand_over(
+    study: Study, protected: Protected, space: Workspace, place: str, needs: Artifacts
+) -> list[Path]:
     """The holdout is readable only for as long as it takes to copy it."""
     source, target = study.root / protected.path, space.path / place
     if target.is_dir():
@@ -133,14 +151,15 @@ def _hand_over(study: Study, protected: Protected, space: Workspace, place: str)
     source.chmod(0o500 if source.is_dir() else 0o400)
     try:
         found = scan_holdout(study.root, protected.path, space.hasher)
-        if not found.paths or found.content.sha256 != protected.pin.sha256:
+        seen = {n: p for need in needs.contract.artifacts for n, p in needs.files(need).items()}
+        changed = not found.paths or found.content.sha256 != protected.pin.sha256
+        if changed or shares_rows(found.paths, seen):
+            why = "was changed" if changed else "has most of its rows in the trial's own data"
             with writing(study) as now:
                 append(
-                    now.root,
-                    now.ledger,
-                    Unsealed(by="proctor", holdout=protected.id, spoiled="was changed"),
+                    now.root, now.ledger, Unsealed(by="proctor", holdout=protected.id, spoiled=why)
                 )
-            raise Refused(f"the holdout {protected.path} was changed, so it is spoiled")
+            raise Refused(f"the holdout {protected.path} {why}, so it is spoiled")
         moved = {
             place + name.removeprefix(protected.path): path for name, path in found.paths.items()
         }

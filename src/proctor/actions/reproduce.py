@@ -41,7 +41,10 @@ class _Subject:
 
 
 def _subject(study: Study, name: str, without: str | None, actor: Actor) -> _Subject:
-    if unit := study.contract.units.get(name):
+    unit = study.contract.units.get(name)
+    if unit and name in study.history.search.trials and not study.verdict.units[name].current:
+        unit = None
+    if unit:
         refuse(study.obstacles.reproduce(name, without))
         digests = {output: study.evidence.digest(output) for output in unit.produces}
         return _Subject(
@@ -156,12 +159,7 @@ def _judge(
         except Unreadable as error:
             return "failed", [error.finding]
         if not findings and _is_same(subject, made):
-            message = (
-                f"the outputs are whole though {cut.file} was cut, so it was not read from here"
-            )
-            return "failed", [
-                Finding("input-not-needed", message, "Read it by a relative path.", file=cut.file)
-            ]
+            return "uncut", []
         return "looks-ahead" if findings else "causal", findings
     if _is_same(subject, made):
         return "same", []

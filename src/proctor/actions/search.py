@@ -116,6 +116,10 @@ def draft(
     if (masked := [mask(word) for word in argv]) != list(argv):
         message = f"the command holds a credential, and the ledger is committed: {' '.join(masked)}"
         raise UsageError(message, "Pass it in an environment variable.")
+    for word in (*needs, *argv, expectation):
+        if os.path.exists(word) and not os.path.exists(study.root / word):
+            fix = f"Write {path_in(study.root, os.path.abspath(word))}."
+            raise UsageError(f"a trial's paths are from the study's folder, and {word} is not", fix)
     declared = [path_in(study.root, need) for need in needs]
     for need in declared:
         if need in (".", METRICS, SCORES) or within(need, STATE) or set(need.split("/")) == {".."}:

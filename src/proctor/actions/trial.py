@@ -83,7 +83,7 @@ class Results:
     trial: Trial
     needs: DiskEvidence
     space: Workspace
-    doubts: Callable[[Judgement], list[str]] = lambda judgement: []
+    doubts: Callable[[], list[str]] = list
     """Further reasons to fail it."""
     _judgements: list[Judgement] = field(default_factory=list)
 
@@ -116,9 +116,7 @@ class Results:
             found = judge(plan, self.trial.registered.criterion, files, "", holdout=holdout)
         except Unreadable as error:
             return [error.finding]
-        self._judgements.append(
-            found.model_copy(update={"unmet": (*self.doubts(found), *found.unmet)})
-        )
+        self._judgements.append(found.model_copy(update={"unmet": (*self.doubts(), *found.unmet)}))
         return list(self.space.edited_inputs())
 
     def _accept(self, now: Study, run: Run, started: Started) -> Tried | list[Finding]:

@@ -68,6 +68,11 @@ def report_attempt(
         out.line(f"Moved aside: {listed(displaced)}")
     if isinstance(ended, Reproduced):
         show_findings(out, ended.findings)
-    finish(context, study, describe(ended, study.history), getattr(ended, "gate", None))
+        if ended.result == "failed":
+            out.line(f"It did not finish, which proves nothing. See `proctor log {ended.short}`.")
+    if isinstance(ended, Reproduced) and ended.unit not in study.contract.units:
+        out.line(describe(ended, study.history))
+    else:
+        finish(context, study, describe(ended, study.history), getattr(ended, "gate", None))
     if isinstance(ended, Reproduced) and ended.result not in ("same", "close", "needed", "causal"):
         raise typer.Exit(1)

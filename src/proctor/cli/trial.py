@@ -367,7 +367,7 @@ def best(output: FormatOption = Format.text, name: As = None, directory: Directo
         show_trial(Terminal(), standing, trial)
         if field:
             show_field(Terminal(), field)
-    raise typer.Exit(bool(errors(standing.about(trial.id))))
+    raise typer.Exit(not standing.ceiling(trial).allows("comparative"))
 
 
 @app.command()

@@ -149,6 +149,7 @@ def replay_search(
     search, by_start = Search(), {a.started.id: a for a in attempts if a.started.trial}
     plans = [event for event in events if isinstance(event, Planned)]
     found: list[Tried] = []
+    reruns: dict[tuple[object, ...], list[str]] = {}
     holdouts: dict[str, Holdout] = {}
     timeline: list[SearchEvent | Started] = [*events, *(a.started for a in by_start.values())]
     for event in sorted(timeline, key=lambda event: event.file_name):
@@ -168,7 +169,7 @@ def replay_search(
                 search.count += event.count
             case Started(again=True) if trial:
                 if isinstance(ended := by_start[event.id].ended, Reproduced):
-                    trial.reruns.append(ended.result)
+                    reruns.setdefault(_work(event), []).append(ended.result)
             case Started(level=float(recorded)) if trial:
                 search.count += 1
                 trial.attempts.append(by_start[event.id])
@@ -196,4 +197,15 @@ def replay_search(
             case Unsealed() if holdout := holdouts.get(event.holdout):
                 holdout.spoiled = holdout.spoiled or event.spoiled
                 holdout.looks += [event] * bool(event.trial)
+    for trial in search.trials.values():  # another id for the same work sheds nothing
+        trial.reruns = (
+            reruns.get(_work(trial.attempts[-1].started), [])
+            if trial.tried and trial.attempts
+            else []
+        )
+    search.titles = order.newest(search.titles)
     return search
+
+
+def _work(started: Started) -> tuple[object, ...]:
+    return started.argv, *sorted(started.inputs.items())

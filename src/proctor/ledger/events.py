@@ -11,7 +11,7 @@ Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Digests = dict[str, Sha256]
 Outcome = Literal["pass", "revise", "block", "release", "null-result", "narrow", "stop"]
 Rerun = Literal[
-    "same", "close", "different", "failed", "needed", "not-needed", "causal", "looks-ahead"
+    "same", "close", "different", "failed", "needed", "not-needed", "causal", "looks-ahead", "uncut"
 ]
 PASSING = ("pass", "release", "null-result")
 BLOCKING = ("block", "stop")

@@ -35,6 +35,7 @@ _RERUNS = {
     "failed": "failed",
     "needed": "failed, as it should",
     "not-needed": "still succeeded: it never needed that input",
+    "uncut": "gave its whole outputs: it reads that table from elsewhere",
     "causal": "kept every earlier row",
     "looks-ahead": "changed earlier rows: it looks ahead",
 }

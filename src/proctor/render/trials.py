@@ -263,6 +263,8 @@ def show_holdout(out: Terminal, standing: Standing) -> None:
     if holdout.result:
         _show_judgement(out, holdout.result.judgement)
     show_findings(out, [f for f in standing.findings if f.code.startswith("holdout-")])
+    if holdout.looks:
+        out.line("Commit .proctor/ now: until git holds the look, its removal would go unseen.")
     if state == "protected":
         out.line(
             "File modes stop accidents. They do not stop root, the owner's own chmod, a copy "

@@ -3,10 +3,13 @@
 import glob
 import os
 import stat
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 from proctor.files.digest import Content, Hasher
 from proctor.files.scan import Scan, scan
+from proctor.files.tables import SUFFIXES
 from proctor.files.walk import Selection
 from proctor.ledger.events import Protected
 
@@ -39,3 +42,15 @@ def copies(holdout: Content, content: Content) -> list[str]:
     sizes = {digest.sha256: digest.size for digest in holdout.files.values()}
     same = {name: d.sha256 for name, d in content.files.items() if sizes.get(d.sha256)}
     return list(same) if 10 * sum(sizes[d] for d in set(same.values())) > holdout.size else []
+
+
+def shares_rows(holdout: Mapping[str, str], others: Mapping[str, str]) -> bool:
+    """Whether other tables hold most of its rows. Short rows can be alike by chance."""
+
+    def rows(paths: Mapping[str, str]) -> Iterator[int]:
+        for path in (path for name, path in paths.items() if name.lower().endswith(SUFFIXES)):
+            with open(path, "rb") as stream:
+                yield from (hash(row) for line in stream if len(row := line.strip()) >= 16)
+
+    sample = set(islice(rows(holdout), 1_000_000))
+    return len(sample) >= 5 and 2 * len(sample.intersection(rows(others))) > len(sample)

@@ -217,6 +217,12 @@ class _Inspector:
         if why:
             stands = current and not (self.search.closed and not self.standing.found_spoiled)
             fix = "It can validate nothing. Protect data that nobody has seen, or close the search."
+            if self.standing.found_spoiled:
+                fix = (
+                    "Put it back as it was."
+                    if holdout.looks
+                    else "Record that with `proctor holdout status`."
+                )
             message = f"the holdout {path} is spoiled: it {why}"
             self.say(
                 "holdout-spoiled", message, fix * stands, path, "error" if stands else "warning"
@@ -239,7 +245,7 @@ def _disclosures(search: Search) -> Iterator[Finding]:
     if search.titles and not search.best:
         named = listed(f"`{title.trial}`" for title in search.titles)
         message = f"merged branches gave the title to {named}, so none of them holds it"
-        yield Finding("trial-disputed", message, severity="warning")
+        yield Finding("trial-disputed", message, "Settle it with `proctor trial best`.", "warning")
 
 
 def describe_search(search: Search) -> str:

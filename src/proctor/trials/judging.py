@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ RECOMPUTED = ("n", "mean", "p", "lower_bound", "sharpe")
 def read_scores(path: str, name: str, column: str) -> list[float]:
     """A case with no score is refused: leaving it out could hide a loss."""
     scores: list[float] = []
+    lines: list[int] = []
     for line, row in tables.read_rows(Path(path), name, tables.Columns([column])):
         if column not in row:
             fix = f"Its columns are {listed(row)}."
@@ -28,6 +30,17 @@ def read_scores(path: str, name: str, column: str) -> list[float]:
             message = f"`{column}` is {row[column] or 'missing'} here, and not a finite number"
             raise Unreadable(name, message, "Give every case a score.", line, "not-finite")
         scores.append(float(row[column]))
+        lines += [line] * (len(row) == 1)
+    steps = {later - earlier: earlier + 1 for earlier, later in pairwise(lines)}
+    if len(steps) > 1:
+        message = "in a table of one column, an empty row may be a missing score"
+        raise Unreadable(
+            name,
+            message,
+            "Give every case a score, or add a column of ids.",
+            steps[max(steps)],
+            "not-finite",
+        )
     return scores
 
 

@@ -44,6 +44,8 @@ class Standing:
             yield f"a p within its level of {trial.level or 0:.3g}, and has {trial.p:.3g}"
         if "looks-ahead" in trial.reruns:
             yield "not to look ahead"
+        if "uncut" in trial.reruns:
+            yield "to read its data from its workspace"
         if "different" in trial.reruns:
             yield "to give the same results when it is run again"
 
@@ -104,7 +106,9 @@ class Standing:
         if needs := [*self._unconvincing(trial), *title]:
             return Ceiling("comparative", f"{after}, `confirmatory` needs {' and '.join(needs)}")
         how = (
-            f"`proctor holdout open {trial.id}`" if holdout == "protected" else "none is protected"
+            f"`proctor holdout open {trial.id}`"
+            if holdout == "protected"
+            else "no sound one is protected"
         )
         unlock = f"{after}, `validated` needs a passed holdout ({how})"
         return Ceiling("reproduced" if "same" in trial.reruns else "confirmatory", unlock)

@@ -79,7 +79,7 @@ class SearchObstacles:
         standing, search = self.standing, self.search
         if obstacle := self.writing():
             return obstacle
-        if search.titles:
+        if search.best or (search.titles and search.holdout and search.holdout.looks):
             return Refused("the title was granted, and is granted only once")
         if broken := [f for f in errors(standing.findings) if f.code != "holdout-spoiled"]:
             return Refused("the trials are not as recorded", findings=broken)
