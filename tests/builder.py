@@ -1,5 +1,6 @@
 """Builds a valid study, which each test then bends in one way."""
 
+import hashlib
 import json
 import subprocess
 import sys
@@ -134,6 +135,14 @@ class Folder:
     def last_event(self):
         return json.loads(self.events()[-1].read_bytes())
 
+    def forge(self, **fields):
+        """Append an event by hand, chained as proctor would chain it."""
+        head = self.events()[-1].name
+        data = json.dumps({"format": 1, "parents": [head[9:73]], "by": "Ada", **fields}).encode()
+        digest = hashlib.sha256(data).hexdigest()
+        self.write(f".proctor/ledger/{int(head[:8]) + 1:08d}-{digest}.json", data)
+        return digest
+
     def git(self, *argv):
         done = subprocess.run(
             ["git", *map(str, argv)], cwd=self.root, capture_output=True, text=True
@@ -250,3 +259,26 @@ class Study(Folder):
     def rewrite(self, text):
         self.script("write", f"write('paper.md', {text!r})")
         return self("next", "--execute")
+
+
+class Key:
+    """A person's SSH key."""
+
+    def __init__(self, folder, name, kind="ed25519"):
+        self.name, self.path = name, Path(folder) / f"{name}.key"
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        argv = ["ssh-keygen", "-q", "-t", kind, "-N", "", "-C", name, "-f", self.path]
+        subprocess.run(argv, check=True)
+        self.public = Path(f"{self.path}.pub").read_text().strip()
+        self.signers = self.path.with_suffix(".signers")
+        self.signers.write_text(f"{name}@example.org {self.public}\n")
+
+    def verifies(self, namespace, signature, message):
+        """What ssh-keygen itself says."""
+        file = self.path.with_suffix(".sig")
+        file.write_text(signature)
+        argv = ["-f", self.signers, "-I", f"{self.name}@example.org", "-n", namespace, "-s", file]
+        done = subprocess.run(
+            ["ssh-keygen", "-Y", "verify", *argv], input=message, capture_output=True
+        )
+        return done.returncode == 0

@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from builder import Folder, Study
+from builder import Folder, Key, Study
 from harness import PACKAGED
 from hypothesis import settings
 
@@ -59,6 +59,25 @@ def study(tmp_path):
 @pytest.fixture
 def released(study):
     return study.through("release")
+
+
+@pytest.fixture
+def ada(tmp_path_factory):
+    return Key(tmp_path_factory.mktemp("keys"), "Ada")
+
+
+@pytest.fixture
+def bob(tmp_path_factory):
+    return Key(tmp_path_factory.mktemp("keys"), "Bob", "ecdsa")
+
+
+@pytest.fixture
+def model():
+    from model_server import ModelServer  # of the opt-in group
+
+    server = ModelServer()
+    yield server
+    server.stop()
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from builder import GATES, GRAPH, Folder, Study, wait_until
 from harness import PACKAGED
-from model_server import HANG, ModelServer
+from model_server import HANG
 from offline import KEY, furnish
 
 MODELS = {
@@ -34,13 +34,6 @@ def shell(cli, command):
         return "exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))"
     tool = {"claude": "Bash", "opencode": "bash"}.get(cli, "run_shell_command")
     return tool, {"command": command, "description": "a command"}
-
-
-@pytest.fixture
-def model():
-    server = ModelServer()
-    yield server
-    server.stop()
 
 
 class Lab(Study):

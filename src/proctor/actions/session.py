@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from proctor.errors import ProctorError
+from proctor.errors import ProctorError, UsageError
 from proctor.files import git
 from proctor.findings import Finding
 from proctor.ledger.append import append
 from proctor.ledger.events import Producer, Unsealed
 from proctor.ledger.lock import locked
 from proctor.ledger.read import file_names
+from proctor.runner.process import started_by_proctor
 from proctor.study.study import Study
 
 
@@ -36,6 +37,13 @@ class Person(Protocol):
     def show_findings(self, findings: Iterable[Finding]) -> None: ...
     def confirm(self, question: str) -> bool: ...
     def ask(self, question: str) -> str: ...
+
+
+def actor_for(name: str | None, *, at_terminal: bool) -> Actor:
+    if started_by_proctor():
+        message = "a process that proctor started cannot write to a study"
+        raise UsageError(message, "Write your outputs, and exit.")
+    return Actor(name or default_name(Path.cwd()), at_terminal)
 
 
 def default_name(root: Path) -> str:

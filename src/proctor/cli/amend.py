@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from proctor.cli.common import As, Directory, Reason, actor, completing, current_study, finish
+from proctor.cli.common import As, Directory, Key, Reason, actor, completing, current_study, finish
 from proctor.errors import UsageError
 
 
@@ -33,6 +33,7 @@ def amend(
     repair: Annotated[
         bool, typer.Option("--repair", help="Declare the changes since the first results a repair.")
     ] = False,
+    key: Key = None,
     directory: Directory = None,
 ) -> None:
     """Accept changed rules or a changed frozen artifact, on the record.
@@ -47,7 +48,9 @@ def amend(
     """
     from proctor.actions import amend as action
     from proctor.cli.person import PersonAtTerminal
+    from proctor.cli.sign import add_signature
     from proctor.contract.contract import known
+    from proctor.files.ssh import signing_key
     from proctor.render.events import describe
 
     if not reason:
@@ -55,9 +58,12 @@ def amend(
     if bool(reopen) + bool(keep) + repair > 1 or (budget is not None and not reopen):
         raise UsageError("give one of --reopen, --keep and --repair; --budget goes with --reopen")
     who, study = actor(name, terminal_for="an amendment"), current_study()
+    key = key and signing_key(key)
     if gate := reopen or keep:
         known("gate", gate, study.contract.gates)
     event = action.amend(
         study, action.Request(reason, reopen, budget, keep, repair), who, PersonAtTerminal()
     )
+    if key:
+        add_signature(study, event, key, who)
     finish(context, study, describe(event, study.history))

@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
-from proctor.cli.common import Directory, Format, FormatOption
+from proctor.cli.common import Directory
+from proctor.cli.output import CiFormat, Output, OutputFile
 from proctor.errors import UsageError
 from proctor.findings import errors
-from proctor.render.terminal import Terminal
 
 
 def audit(
@@ -29,7 +29,8 @@ def audit(
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="List every number with its status.")
     ] = False,
-    output: FormatOption = Format.text,
+    format_: CiFormat = "text",
+    file: OutputFile = None,
     directory: Directory = None,
 ) -> None:
     """Trace every number in a manuscript to the results.
@@ -41,25 +42,22 @@ def audit(
       proctor audit paper.tex --results results/
       proctor audit paper.md --results "run_*" --alias "Ours=run_4" --strict
     """
-    from proctor.manuscript.read import read_manuscript
-    from proctor.render.as_json import dumps
     from proctor.render.audit import audit_json, show_audit
-    from proctor.tracing.audit import audit as trace
-    from proctor.tracing.results import SUFFIXES, Results, find_results
+    from proctor.render.summary import of_audit
+    from proctor.tracing.standalone import audit_files, is_input
 
-    pairs = [text.rpartition("=") for text in alias or ()]
-    if not all(label.strip() and name.strip() for label, _, name in pairs):
-        raise UsageError("--alias takes LABEL=NAME", 'For example, --alias "Ours=run_4".')
-    root = Path.cwd()
-    paper, files = read_manuscript(root / manuscript, root), Results(find_results(results, root))
-    report = trace(
-        paper, files, {label.strip(): name.strip() for label, _, name in pairs}, strict=strict
+    output = Output("audit", format_, file)
+    if file and is_input(file, manuscript, results):
+        raise UsageError(f"--output {file} is a manuscript or a result", "Write it elsewhere.")
+    with output.errors_too():
+        pairs = [text.rpartition("=") for text in alias or ()]
+        if not all(label.strip() and name.strip() for label, _, name in pairs):
+            raise UsageError("--alias takes LABEL=NAME", 'For example, --alias "Ours=run_4".')
+        aliases = {label.strip(): name.strip() for label, _, name in pairs}
+        report = audit_files(manuscript, results, aliases, Path.cwd(), strict=strict)
+    output.show(
+        lambda out: show_audit(out, report, verbose=verbose),
+        lambda: audit_json(report),
+        lambda: of_audit(report, manuscript.as_posix()),
     )
-    if len(files.unread) == len(files.names):
-        fix = f"Results are read from files that end in {', '.join(SUFFIXES)}."
-        raise UsageError("--results names no file that can be read", fix, files.unread.values())
-    if output is Format.json:
-        typer.echo(dumps(audit_json(report)))
-    else:
-        show_audit(Terminal(), report, verbose=verbose)
     raise typer.Exit(1 if errors(report.findings) else 0)

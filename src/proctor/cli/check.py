@@ -1,15 +1,12 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from proctor.cli.common import AnyGate, Directory, Format, FormatOption, current_study, prefix
-from proctor.errors import ProctorError
-from proctor.findings import Finding, counted
-from proctor.render.terminal import Terminal
+from proctor.cli.common import AnyGate, Directory, SignersFile, current_study, prefix
+from proctor.cli.output import CiFormat, Output, OutputFile
+from proctor.findings import counted
 
 
 def check(
@@ -18,7 +15,9 @@ def check(
     static: Annotated[
         bool, typer.Option("--static", help="Only lint the rules; read no artifact.")
     ] = False,
-    output: FormatOption = Format.text,
+    format_: CiFormat = "text",
+    file: OutputFile = None,
+    signers: SignersFile = None,
     allow_pending: Annotated[
         bool,
         typer.Option("--allow-pending", help="Exit 0 while work is unfinished but nothing fails."),
@@ -44,48 +43,30 @@ def check(
       proctor check
       proctor check claims --format json
       proctor check --allow-pending --since origin/main
+      proctor check --signers ~/allowed_signers --format sarif --output proctor.sarif
     """
     from proctor.contract.contract import known
-    from proctor.render.as_json import dumps, verdict_json
-    from proctor.render.verdict import show_check
     from proctor.verdict.evaluate import narrowed
 
-    with errors_as_json(output):
+    output = Output("check", format_, file)
+    with output.errors_too():
         if static:
-            _lint(output)
+            output.no_verdict(_lint())
             return
-        study = current_study(sha256_only=sha256, since=since, online=online)
+        study = current_study(sha256_only=sha256, since=since, online=online, signers=signers)
         verdict = study.verdict
         if gate:
             verdict = narrowed(verdict, study.contract, known("gate", gate, study.contract.gates))
-    if output is Format.json:
-        typer.echo(dumps(verdict_json(verdict, prefix(context))))
-    else:
-        show_check(Terminal(), verdict, study.contract, prefix(context))
+    output.verdict(verdict, study.contract, study.root, prefix(context))
     raise typer.Exit(verdict.exit_code(allow_pending=allow_pending))
 
 
-@contextmanager
-def errors_as_json(output: Format) -> Iterator[None]:
-    """A program that asked for JSON gets JSON, even where the rules do not load."""
-    from proctor.render.as_json import dumps, findings_json
-
-    try:
-        yield
-    except ProctorError as error:
-        if output is Format.json:
-            findings = error.findings or [Finding("usage", error.message, error.fix)]
-            typer.echo(dumps(findings_json("fail", findings)))
-        raise
-
-
-def _lint(output: Format) -> None:
+def _lint() -> str:
     from proctor.actions.init import is_study, with_packaged
     from proctor.checks.registry import KnownChecks
     from proctor.contract.base import ConfigError
     from proctor.contract.load import in_folder, load_contract
     from proctor.contract.staff import Staff
-    from proctor.render.as_json import dumps, findings_json
     from proctor.study.study import find_root
 
     root = find_root(Path.cwd())
@@ -94,11 +75,5 @@ def _lint(output: Format) -> None:
     )
     if problems := [*contract.warnings, *Staff(root).problems]:
         raise ConfigError([replace(problem, severity="error") for problem in problems])
-    if output is Format.json:
-        typer.echo(dumps(findings_json("pass", [])))
-    else:
-        units, gates = (
-            counted(len(contract.units) - 1, "unit"),
-            counted(len(contract.gates), "gate"),
-        )
-        Terminal().line(f"The rules are sound: {units}, {gates}. No evidence was checked.")
+    units, gates = counted(len(contract.units) - 1, "unit"), counted(len(contract.gates), "gate")
+    return f"The rules are sound: {units}, {gates}. No evidence was checked."

@@ -77,6 +77,15 @@ Reason = Annotated[
     str | None,
     typer.Option(metavar="TEXT", help="Why. It goes on the record.", callback=not_blank),
 ]
+Key = Annotated[
+    Path | None, typer.Option("--key", metavar="KEY", help="Sign it with this SSH key.")
+]
+SignersFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--signers", metavar="FILE", help="Trust only these keys: an allowed_signers file."
+    ),
+]
 Route = Annotated[
     str | None, typer.Option(metavar="NAME", help="The revise route to send work back by.")
 ]
@@ -93,19 +102,22 @@ def prefix(context: typer.Context) -> list[str]:
 
 def actor(name: str | None, *, terminal_for: str | None = None) -> "Actor":
     """Every command that writes starts here."""
-    from proctor.actions.session import Actor, default_name
-    from proctor.runner.process import started_by_proctor
+    from proctor.actions.session import actor_for
 
-    if started_by_proctor():
-        raise UsageError(
-            "a process that proctor started cannot write to a study",
-            "Write your outputs, and exit.",
-        )
-    at_terminal = sys.stdin is not None and sys.stdin.isatty()
-    if terminal_for and not at_terminal:
+    who = actor_for(name, at_terminal=sys.stdin is not None and sys.stdin.isatty())
+    if terminal_for and not who.at_terminal:
         fix = "Run it yourself in a terminal. Answers cannot be piped in, and there is no --yes."
         raise UsageError(f"{terminal_for} needs a person at a terminal", fix)
-    return Actor(name or default_name(Path.cwd()), at_terminal)
+    return who
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        fix = f"In proctor's folder, run `pip install '.[{extra}]'`."
+        raise UsageError(f"this needs the `{extra}` extra: {error}", fix) from None
 
 
 @contextmanager
@@ -165,12 +177,18 @@ def study_root() -> Path | None:
 
 
 def current_study(
-    *, sha256_only: bool = False, since: str | None = None, online: bool = False
+    *,
+    sha256_only: bool = False,
+    since: str | None = None,
+    online: bool = False,
+    signers: Path | None = None,
 ) -> "Study":
+    from proctor.files.ssh import Signers
     from proctor.study.study import find_root, open_study
 
+    trusted = Signers.read(signers) if signers else None
     with hashing(sha256_only=sha256_only) as hasher:
-        return open_study(find_root(Path.cwd()), hasher, since, online=online)
+        return open_study(find_root(Path.cwd()), hasher, since, online=online, signers=trusted)
 
 
 def finish(context: typer.Context, study: "Study", said: str, gate: str | None = None) -> None:
@@ -187,4 +205,4 @@ def finish(context: typer.Context, study: "Study", said: str, gate: str | None =
         show_findings(out, verdict.gates[gate].findings)
     show_next(out, verdict.next, prefix(context))
     if gate and not verdict.gates[gate].holds:
-        raise typer.Exit(1)
+        raise typer.Exit(3 if verdict.gates[gate].unsigned else 1)

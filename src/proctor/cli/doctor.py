@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from proctor.cli.check import errors_as_json
 from proctor.cli.common import Directory, Format, FormatOption, actor, current_study, study_root
+from proctor.cli.output import Output
 from proctor.render.terminal import Terminal
 
 
@@ -38,7 +38,7 @@ def doctor(
     def probing(agent: Agent) -> None:
         Terminal(sys.stderr).line((f"Calling {agent}", "dim"))
 
-    with errors_as_json(output):
+    with Output("doctor", output).errors_too():
         if probe_models:
             actor(None)  # an agent must not spend outside the limits
         study = current_study() if study_root() else None

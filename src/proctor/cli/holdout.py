@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from proctor.cli.check import errors_as_json
 from proctor.cli.common import As, Directory, Format, FormatOption, actor, current_study
+from proctor.cli.output import Output
 from proctor.cli.trial import TrialId, print_json
 from proctor.errors import UsageError
 from proctor.render.terminal import Terminal
@@ -66,7 +66,7 @@ def open_(
     from proctor.cli.running import report_rejection, running
     from proctor.ledger.events import Rejected
 
-    with errors_as_json(output):
+    with Output("holdout", output).errors_too():
         who, study = actor(name), current_study()
         with running(study) as watch:
             ended = open_holdout(study, trial, who, watch)
@@ -80,7 +80,7 @@ def status(output: FormatOption = Format.text, directory: Directory = None) -> N
     """Show the holdout. One found readable or changed is recorded as spoiled, with exit 1."""
     from proctor.actions.session import writing
 
-    with errors_as_json(output):
+    with Output("holdout", output).errors_too():
         study = current_study()
     if study.verdict.standing.found_spoiled:
         with suppress(UsageError, OSError), writing(study):  # a read-only copy can only say so

@@ -24,7 +24,8 @@ GROUPS = {
     "Look (these record nothing)": ("audit", "status", "check", "trace", "log"),
     "Work": ("next", "seal", "challenge", "revise", "reproduce", "restore"),
     "Explore": ("trial", "holdout"),
-    "Decide (a person, at a terminal)": ("decide", "amend"),
+    "Decide (a person, at a terminal)": ("decide", "amend", "sign"),
+    "Hand over": ("bundle", "mcp", "hook"),
 }
 """Each is a module here, with a function of its name or an `app` of further commands."""
 

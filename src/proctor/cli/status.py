@@ -2,8 +2,8 @@ from pathlib import Path
 
 import typer
 
-from proctor.cli.check import errors_as_json
 from proctor.cli.common import Directory, Format, FormatOption, hashing, prefix
+from proctor.cli.output import Output
 from proctor.render.terminal import Terminal
 
 
@@ -21,13 +21,13 @@ def status(
     """
     from proctor.render.as_json import dumps, verdict_json
     from proctor.render.verdict import show_status
-    from proctor.study.stat_cache import remembering
-    from proctor.study.study import find_root, open_study
+    from proctor.study.stat_cache import open_quickly
+    from proctor.study.study import find_root
 
-    with errors_as_json(output):
+    with Output("status", output).errors_too():
         root = find_root(Path.cwd())
-        with hashing() as hasher, remembering(root, hasher):
-            study = open_study(root, hasher)
+        with hashing() as hasher:
+            study = open_quickly(root, hasher)
     if output is Format.json:
         typer.echo(dumps(verdict_json(study.verdict, prefix(context))))
     else:

@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -23,7 +22,7 @@ def trace(
       proctor trace paper.md:12
       proctor trace results
     """
-    from proctor.render.as_json import dumps
+    from proctor.render.as_json import dumps, trace_json
     from proctor.render.trace import show_trace
     from proctor.render.verdict import show_notice
     from proctor.study.trace import Tracer
@@ -31,10 +30,7 @@ def trace(
     study = current_study()
     link = Tracer(study).trace(target)
     if output is Format.json:
-        notice = study.brief.notice if study.brief else None
-        typer.echo(
-            dumps({"format": 1, "holds": link.holds, "notice": notice, "trace": asdict(link)})
-        )
+        typer.echo(dumps(trace_json(link, study.brief)))
     else:
         show_notice(Terminal(), study.brief)
         show_trace(Terminal(), link)

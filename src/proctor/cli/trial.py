@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from proctor.cli.check import errors_as_json
 from proctor.cli.common import (
     As,
     Directory,
@@ -15,6 +14,7 @@ from proctor.cli.common import (
     not_blank,
     prefix,
 )
+from proctor.cli.output import Output
 from proctor.errors import UsageError
 from proctor.findings import counted, errors
 from proctor.render.terminal import Terminal
@@ -38,7 +38,7 @@ def print_json(study: "Study", body: dict[str, Any]) -> None:
 def _searching(output: Format = Format.text) -> "Study":
     from proctor.actions.session import refuse
 
-    with errors_as_json(output):
+    with Output("trial", output).errors_too():
         study = current_study()
         refuse(study.search_obstacles.reading())
     return study
@@ -209,7 +209,7 @@ def _show(study: "Study", name: str, output: Format, *, brief: bool) -> None:
     from proctor.verdict.search_obstacles import find_trial
 
     standing = study.verdict.standing
-    with errors_as_json(output):
+    with Output("trial", output).errors_too():
         trial = find_trial(standing.search, name)
     if output is Format.json:
         print_json(study, trial_json(standing, trial))
@@ -355,7 +355,7 @@ def best(output: FormatOption = Format.text, name: As = None, directory: Directo
 
     study = _searching(output)
     if not study.history.search.best:
-        with errors_as_json(output):
+        with Output("trial", output).errors_too():
             grant_title(study, actor(name))
         study = study.reread()
     standing, trial = study.verdict.standing, study.history.search.best

@@ -35,6 +35,8 @@ class Contract:
     units: Mapping[str, Unit]
     gates: Mapping[str, Gate]
     limits: Limits
+    signers: Mapping[str, tuple[str, ...]]
+    """Each person's public keys."""
     checks: Mapping[str, list[CheckCall]]
     schemas: Mapping[str, Schema]
     roles: Mapping[str, str]

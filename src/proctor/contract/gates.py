@@ -1,11 +1,12 @@
-"""gates.yaml: gates and limits."""
+"""gates.yaml: gates, limits and signers."""
 
 from abc import abstractmethod
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from proctor.contract.base import Duration, Model, Name, Names, Text, Texts
+from proctor.files.ssh import fingerprint
 
 REVIEWER = "reviewer"
 Level = Literal["context", "model", "provider"]
@@ -19,6 +20,15 @@ def _as_routes(value: Any) -> Any:
 Routes = Annotated[
     dict[Name, Name], BeforeValidator(_as_routes, json_schema_input_type=str | dict[str, str])
 ]
+
+
+def _public_keys(keys: tuple[str, ...]) -> tuple[str, ...]:
+    for key in keys:
+        fingerprint(key)
+    return keys
+
+
+Keys = Annotated[Texts, Field(min_length=1), AfterValidator(_public_keys)]
 
 
 class CheckOptions(Model):
@@ -58,6 +68,14 @@ class Gate(Model):
     checks: tuple[dict[str, Any], ...] = ()
     separation: Separation = Separation()
     revise: Revise | None = None
+    signers: Texts = Field(default=(), description="Whose signatures on a pass count.")
+    signatures: int | None = Field(
+        default=None, ge=1, strict=True, description="How many it needs. Default: all `signers`."
+    )
+
+    @property
+    def signatures_needed(self) -> int:
+        return self.signatures or len(set(self.signers))
 
     @property
     def by_person(self) -> bool:
@@ -67,6 +85,7 @@ class Gate(Model):
     def _keys_fit_kind(self) -> Self:
         unused = set() if self.kind == "challenge" else {"role", "separation"}
         unused |= {"freezes", "questions"} if self.kind == "auto" else set()
+        unused |= set() if self.by_person else {"signers", "signatures"}
         if given := sorted(key for key in unused & self.model_fields_set if getattr(self, key)):
             raise ValueError(f"`{given[0]}` has no effect in a gate of kind {self.kind}")
         return self
@@ -86,8 +105,9 @@ class Limits(Model):
 
 
 class Gates(Model):
-    """A study's gates and limits."""
+    """A study's gates, limits and signers."""
 
     format: Literal[1] = 1
     limits: Limits = Limits()
+    signers: dict[Text, Keys] = Field(default={}, description="Each person's public SSH keys.")
     gates: dict[Name, Gate] = Field(min_length=1)

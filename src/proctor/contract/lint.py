@@ -11,6 +11,7 @@ from proctor.contract.contract import Contract
 from proctor.contract.graph import BRIEF_ARTIFACT, BRIEF_UNIT, STUDY, Artifact
 from proctor.files.layout import GATES, GRAPH, STATE
 from proctor.files.pointer import Location
+from proctor.files.ssh import fingerprint
 from proctor.files.walk import leaves_folder
 from proctor.findings import Finding, nearest
 
@@ -21,16 +22,33 @@ Problem = tuple[Location, str, str, str]
 def lint(contract: Contract) -> list[Finding]:
     def findings(*problems: Iterable[Problem]) -> list[Finding]:
         return [
-            problem(contract.documents[GATES if place[0] == "gates" else GRAPH], place, *rest)
+            problem(
+                contract.documents[GRAPH if place[0] in ("artifacts", "units") else GATES],
+                place,
+                *rest,
+            )
             for group in problems
             for place, *rest in group
         ]
 
     return (
-        findings(_names(contract))
+        findings(_names(contract), _signers(contract))
         or findings(_producers(contract), _paths(contract), _cycles(contract), _routes(contract))
         or [replace(finding, severity="warning") for finding in findings(_unread(contract))]
     )
+
+
+def _signers(contract: Contract) -> Iterator[Problem]:
+    owners: dict[str, str] = {}
+    for name, keys in contract.signers.items():
+        for owner in {owners.setdefault(fingerprint(key), name) for key in keys} - {name}:
+            message = f"{name} and {owner} have the same key, so one person could sign for both"
+            yield ("signers", name), "invalid-value", message, "Give each their own key."
+    for name, gate in contract.gates.items():
+        if gate.signatures_needed > (able := len(set(gate.signers or contract.signers))):
+            message = f"`{name}` needs {gate.signatures_needed} signatures, and {able} can sign"
+            fix = "List each person's public key under `signers:`, at the top of gates.yaml."
+            yield ("gates", name, "signatures"), "invalid-value", message, fix
 
 
 def _names(contract: Contract) -> Iterator[Problem]:
@@ -55,6 +73,7 @@ def _names(contract: Contract) -> Iterator[Problem]:
     for name, gate in contract.gates.items():
         yield from known(("gates", name, "inputs"), "artifact", gate.inputs, contract.artifacts)
         yield from known(("gates", name, "after"), "gate", gate.after, contract.gates)
+        yield from known(("gates", name, "signers"), "signer", gate.signers, contract.signers)
         yield from known(
             ("gates", name, "freezes"), "input of this gate", gate.freezes, gate.inputs
         )

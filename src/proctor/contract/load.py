@@ -55,6 +55,7 @@ def load_contract(source: Source, known: KnownChecks) -> Contract:
         },
         gates=gates.gates,
         limits=gates.limits,
+        signers=gates.signers,
         checks={name: loader.checks(name, gates, known) for name in gates.gates},
         schemas=loader.schemas,
         roles={role: decode(text, role_file(role)) for role, text in prompts.items() if text},

@@ -22,6 +22,8 @@ class Objects:
 
     def get(self, digest: str) -> bytes | None:
         """None where the object is absent or no longer has its digest."""
+        if not digest.isalnum():  # a manifest from elsewhere could name any path
+            return None
         try:
             data = (self.root / OBJECTS / digest).read_bytes()
         except OSError:

@@ -22,7 +22,12 @@ _ASSIGNED = re.compile(
     r"[\w.~+/=-]{12,}",
     re.I,
 )
+_FILES = re.compile(
+    r"\.env(\.(?!example|sample|template)\w+)?|\.netrc|\.pypirc|\.git-credentials|\.?credentials\.json"
+    r"|.*\.(p12|pfx)"
+)
 _CHUNK = 1 << 20
+SEARCHED = 16 * _CHUNK
 
 
 def credentials(variables: Mapping[str, str]) -> dict[str, str]:
@@ -42,6 +47,26 @@ def mask(text: str, variables: Mapping[str, str] = os.environ) -> str:
     for value in _values(variables):
         text = text.replace(value, MASK)
     return _ASSIGNED.sub(rf"\1{MASK}", _SHAPES.sub(MASK, text))
+
+
+def credential_in(path: str, variables: Mapping[str, str] = os.environ) -> str | None:
+    """What a file seems to hold, never its value. Stricter than `mask`: prose must get through."""
+    if _FILES.fullmatch(os.path.basename(path)):
+        return "credentials, to judge by its name"
+    with open(path, "rb") as stream:
+        text = stream.read(SEARCHED).decode("latin-1")
+    for name, value in credentials(variables).items():
+        if value in text and not os.path.exists(value):
+            return f"the value of ${name}"
+    if "PRIVATE KEY" in text and re.search(r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----\s", text):
+        return "a private key"
+    for match in _SHAPES.finditer(text) if "\0" not in text else ():
+        if re.search(r"\d", match[0]) and re.search(
+            "[A-Z]|[a-f0-9]{32}|@", match[0] + text[match.end() :][:1]
+        ):
+            line = text.count("\n", 0, match.start()) + 1
+            return f"what looks like a token or a password, at line {line}"
+    return None
 
 
 def scrub(path: Path, variables: Mapping[str, str]) -> None:

@@ -19,6 +19,7 @@ from proctor.ledger.events import (
     Rejected,
     Reproduced,
     SearchEvent,
+    Signed,
     Started,
 )
 from proctor.ledger.order import Order
@@ -45,6 +46,7 @@ class History:
         self.records: dict[str, list[Recorded]] = defaultdict(list)
         self.decisions: dict[str, list[Decided]] = defaultdict(list)
         self.amendments: list[Amended] = []
+        self.signings: list[Signed] = []
         self._searched: list[SearchEvent] = []
         self._reruns: list[Reproduced] = []
         self.attempts: dict[str, Attempt] = {}
@@ -72,6 +74,8 @@ class History:
                 self.amendments.append(event)
                 if event.rules is not None:
                     self.pins.append(event)
+            case Signed():
+                self.signings.append(event)
             case Rejected():
                 pass
             case _:

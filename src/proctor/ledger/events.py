@@ -258,6 +258,14 @@ class Amended(Event):
     inputs: Digests = Field(default={}, description="The inputs that it is carried to.")
 
 
+class Signed(Event):
+    """A person signed an earlier event, and with it all that the event follows."""
+
+    type: Literal["signed"] = "signed"
+    event: Sha256
+    signature: str = Field(description="An SSH signature of that event's bytes, armored.")
+
+
 class Plan(Part):
     """The terms of a search."""
 
@@ -385,5 +393,7 @@ SearchEvent = (
 )
 End = Recorded | Decided | Rejected | Reproduced | Tried | Reviewed
 """The events that can end an attempt."""
-AnyEvent = Pinned | Started | Recorded | Rejected | Reproduced | Decided | Amended | SearchEvent
+AnyEvent = (
+    Pinned | Started | Recorded | Rejected | Reproduced | Decided | Amended | Signed | SearchEvent
+)
 EVENT: TypeAdapter[AnyEvent] = TypeAdapter(Annotated[AnyEvent, Field(discriminator="type")])

@@ -56,6 +56,13 @@ def parse_event(name: str, data: bytes) -> AnyEvent:
     return event
 
 
+def event_bytes(root: Path, event: AnyEvent) -> bytes:
+    data = (root / LEDGER / event.file_name).read_bytes()
+    if sha256(data) != event.id:
+        raise UsageError(f"event {event.short} changed while it was being read", "Try again.")
+    return data
+
+
 def read_ledger(root: Path) -> Ledger:
     ledger = Ledger(file_names(root))
     depths = {m[2]: int(m[1]) for name in ledger.names if (m := EVENT_NAME.fullmatch(name))}

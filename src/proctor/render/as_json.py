@@ -3,12 +3,16 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from proctor.contract.brief import Brief
 from proctor.findings import Finding
 from proctor.render.trials import search_json
 from proctor.render.verdict import command
-from proctor.verdict.model import DISCLAIMER, Verdict
+from proctor.verdict.model import DISCLAIMER, GateVerdict, Verdict
+
+if TYPE_CHECKING:
+    from proctor.study.trace import Link
 
 
 def dumps(value: Any) -> str:
@@ -29,7 +33,13 @@ def findings_json(status: str, findings: Iterable[Finding]) -> dict[str, Any]:
     }
 
 
-def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
+def _signed_by(gate: GateVerdict, verdict: Verdict) -> list[str]:
+    ruling = gate.history.ruling
+    return verdict.signatures.names(ruling.decision.id) if ruling else []
+
+
+def verdict_json(verdict: Verdict, prefix: Sequence[str] | None) -> dict[str, Any]:
+    """With no `prefix`, the study is one that the user cannot go on with."""
     step, brief = verdict.next, verdict.brief
     return findings_json(verdict.status, verdict.findings) | {
         "gates": [
@@ -37,6 +47,7 @@ def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
                 "id": gate.id,
                 "state": gate.state,
                 "outcome": gate.history.ruling.decision.outcome if gate.history.ruling else None,
+                "signed_by": _signed_by(gate, verdict),
                 "separation": gate.separation,
                 "budget": gate.budget,
                 "spent": gate.history.spent,
@@ -54,7 +65,9 @@ def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
             "why": step.why,
             "unit": step.unit,
             "gate": step.gate,
-        },
+        }
+        if prefix
+        else None,
         "spend": asdict(verdict.spend),
         "ceiling": asdict(verdict.ceiling) if verdict.ceiling else None,
         "search": search_json(verdict.standing),
@@ -62,3 +75,8 @@ def verdict_json(verdict: Verdict, prefix: Sequence[str]) -> dict[str, Any]:
         "notice": brief.notice if brief else None,
         "disclaimer": DISCLAIMER,
     }
+
+
+def trace_json(link: "Link", brief: Brief | None) -> dict[str, Any]:
+    notice = brief.notice if brief else None
+    return {"format": 1, "holds": link.holds, "notice": notice, "trace": asdict(link)}

@@ -19,6 +19,7 @@ from proctor.ledger.events import (
     Rejected,
     Reproduced,
     Run,
+    Signed,
     Started,
 )
 from proctor.render.findings import show_findings
@@ -94,6 +95,8 @@ def describe(event: AnyEvent, history: History) -> str:
             return f"{subject} {_VERBS[event.outcome]} `{event.gate}`{back}{froze}{said}"
         case Amended():
             return f"amendment: {describe_amendment(event)}"
+        case Signed():
+            return f"{event.by} signed event {event.event[:8]}"
     return describe_search_event(event)
 
 

@@ -15,6 +15,7 @@ from proctor.render.findings import show_findings
 from proctor.render.terminal import Terminal
 from proctor.verdict.model import DISCLAIMER, GateVerdict, Step, UnitVerdict, Verdict
 from proctor.verdict.planned import limits_set
+from proctor.verdict.trust import standing
 
 _GOOD, _BAD, _OPEN, _LATER = ("✓", "green"), ("✗", "red"), ("●", "yellow"), ("○", "dim")
 LOOKS = {
@@ -61,13 +62,16 @@ def _row(out: Terminal, kind: str, name: str, width: int, state: str, detail: st
     )
 
 
-def _gate_detail(gate: GateVerdict, contract: Contract) -> str:
+def gate_detail(gate: GateVerdict, verdict: Verdict, contract: Contract) -> str:
     parts, ruling = [], gate.history.ruling
     if gate.holds and ruling and contract.gates[gate.id].kind != "auto":
         decision = ruling.decision
         parts.append(f"{decision.outcome} by {decision.reviewer or decision.by}")
+        parts += [] if decision.reviewer else [standing(decision, verdict.signatures)]
         parts += ["relayed"] if decision.reviewer and decision.reviewer.relayed else []
         parts += [f"separation: {gate.separation}"] if gate.separation else []
+    elif gate.unsigned:
+        parts.append("signatures")
     elif gate.state == "awaiting":
         parts.append(
             "a person" if contract.gates[gate.id].by_person or gate.open_waivers else "a review"
@@ -81,7 +85,7 @@ def _gate_detail(gate: GateVerdict, contract: Contract) -> str:
     return ", ".join(parts)
 
 
-def _unit_row(unit: UnitVerdict, verdict: Verdict, contract: Contract) -> tuple[str, str]:
+def unit_row(unit: UnitVerdict, verdict: Verdict, contract: Contract) -> tuple[str, str]:
     spec = contract.units[unit.id]
     outputs = [verdict.artifacts[name] for name in spec.produces]
     attempts = f", {counted(unit.attempts, 'attempt')}" if unit.attempts > 1 else ""
@@ -96,15 +100,18 @@ def _unit_row(unit: UnitVerdict, verdict: Verdict, contract: Contract) -> tuple[
     return unit.state, (where if unit.state in ("done", "unavailable") else how) + attempts
 
 
-def _summary(out: Terminal, verdict: Verdict) -> None:
+def headline(verdict: Verdict) -> str:
     holding = sum(gate.holds for gate in verdict.gates.values())
     severities = Counter(finding.severity for finding in verdict.findings)
     counts = [counted(severities[s], s) for s in ("error", "warning", "note") if s in severities]
-    facts = "; ".join(
+    return "; ".join(
         [f"{holding} of {len(verdict.gates)} gates hold", *([listed(counts)] if counts else [])]
     )
+
+
+def _summary(out: Terminal, verdict: Verdict) -> None:
     out.line()
-    out.line((verdict.status.upper(), f"bold {LOOKS[verdict.status][1]}"), f": {facts}")
+    out.line((verdict.status.upper(), f"bold {LOOKS[verdict.status][1]}"), f": {headline(verdict)}")
     out.line((DISCLAIMER, "dim"))
 
 
@@ -118,7 +125,7 @@ def show_check(
         out.line()
     width = max(map(cell_len, verdict.gates))
     for gate in verdict.gates.values():
-        _row(out, "gate", gate.id, width, gate.state, _gate_detail(gate, contract))
+        _row(out, "gate", gate.id, width, gate.state, gate_detail(gate, verdict, contract))
     if brief := verdict.brief:
         lacks = f"; it could add {listed(brief.missing)}" if brief.missing else ""
         out.line((f"The brief is {brief.grade}{lacks}.", "dim"), indent=2)
@@ -148,9 +155,9 @@ def show_status(
     for kind, name in contract.order:
         if kind == "gate":
             gate = verdict.gates[name]
-            _row(out, kind, name, width, gate.state, _gate_detail(gate, contract))
+            _row(out, kind, name, width, gate.state, gate_detail(gate, verdict, contract))
         else:
-            _row(out, kind, name, width, *_unit_row(verdict.units[name], verdict, contract))
+            _row(out, kind, name, width, *unit_row(verdict.units[name], verdict, contract))
     _show_spend(out, verdict.spend, contract.limits)
     shown = errors(verdict.findings)[:3]
     shown += [

@@ -20,14 +20,14 @@ from proctor.files.layout import BRIEF
 from proctor.files.objects import Objects
 from proctor.files.scan import Scan, scan
 from proctor.files.validate import schema_columns, validate_files
-from proctor.files.walk import leaves_folder
+from proctor.files.walk import Selection, leaves_folder
 from proctor.findings import Finding, nearest
 from proctor.history.history import History
 from proctor.ledger.events import Pin
 from proctor.study.holdout import copies
 from proctor.study.trials import inspect_search
 from proctor.trials.standing import Standing
-from proctor.verdict.evidence import Integrity, Observation
+from proctor.verdict.evidence import Integrity, Observation, Signatures
 
 
 @dataclass
@@ -43,8 +43,11 @@ class Artifacts:
     def scan(self, artifact: str, recorded: Content | None = None) -> Scan:
         if artifact not in self.scans:
             selection = self.contract.selection(artifact, self.root)
-            self.scans[artifact] = scan(self.root, selection, self.hasher, recorded)
+            self.scans[artifact] = self._scan(selection, recorded)
         return self.scans[artifact]
+
+    def _scan(self, selection: Selection, recorded: Content | None) -> Scan:
+        return scan(self.root, selection, self.hasher, recorded)
 
     def files(self, artifact: str) -> Mapping[str, str]:
         return self.scan(artifact).paths
@@ -108,6 +111,7 @@ class DiskEvidence(Artifacts):
 
     integrity: Integrity = field(kw_only=True)
     history: History = field(kw_only=True)
+    signatures: Signatures = field(kw_only=True)
     online: bool = False
 
     @cached_property
@@ -172,7 +176,7 @@ class DiskEvidence(Artifacts):
         same = recorded and digest == recorded.sha256 and not found.unfetched
         spec = self.contract.artifacts[artifact]
         if spec.live and not before and found.unmatched:
-            found.unfetched.update(dict.fromkeys(git.ignored(self.root, found.unmatched)))
+            found.unfetched.update(dict.fromkeys(self._ignored(found.unmatched)))
         if not before or same:
             return Observation(digest, unavailable=list(found.unfetched), problems=found.problems)
         now, then = found.content.files, before.files
@@ -216,9 +220,14 @@ class DiskEvidence(Artifacts):
         inside = [
             name for name in absent if name not in found.unfetched and not leaves_folder(name)
         ]
-        return {*filter(stood_in_for, absent), *filter(elsewhere, absent)} | git.ignored(
-            self.root, inside
-        )
+        return {*filter(stood_in_for, absent), *filter(elsewhere, absent)} | self._ignored(inside)
+
+    def _ignored(self, names: list[str]) -> set[str]:
+        return git.ignored(self.root, names)
+
+    def reaches(self, name: str) -> bool:
+        """Whether a file that the ledger names may be opened."""
+        return True
 
     @staticmethod
     def _is_twin(path: str | None, recorded: FileDigest) -> bool:
@@ -227,3 +236,30 @@ class DiskEvidence(Artifacts):
         return any(
             sha256(twin) == recorded.sha256 for twin in line_ending_twins(Path(path).read_bytes())
         )
+
+
+@dataclass
+class PackedEvidence(DiskEvidence):
+    """A stranger's study, out of a bundle: git is not asked, and nothing outside it is read."""
+
+    omitted: Mapping[str, str] = field(kw_only=True)
+    """The SHA-256 of each file that was left out. It stands in for the file, as LFS's does."""
+
+    def _scan(self, selection: Selection, recorded: Content | None) -> Scan:
+        inside = tuple(filter(self.reaches, selection.patterns))
+        found = super()._scan(replace(selection, patterns=inside, external=False), recorded)
+        found.unfetched.update(
+            (name, digest)
+            for name, digest in self.omitted.items()
+            if name not in found.paths
+            if (recorded and name in recorded.files) or selection.covers(name)
+        )
+        if inside != selection.patterns and not recorded:
+            found.unfetched.update(dict.fromkeys(set(selection.patterns) - set(inside)))
+        return found
+
+    def _ignored(self, names: list[str]) -> set[str]:
+        return set()
+
+    def reaches(self, name: str) -> bool:
+        return not leaves_folder(name)

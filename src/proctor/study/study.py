@@ -1,6 +1,8 @@
 """Finding a study, reading it, and evaluating it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from proctor.checks.registry import KnownChecks
@@ -12,11 +14,13 @@ from proctor.errors import UsageError
 from proctor.files.digest import Hasher
 from proctor.files.layout import GATES, GRAPH, OBJECTS, STATE
 from proctor.files.objects import Objects
+from proctor.files.ssh import Signers
 from proctor.findings import Finding
 from proctor.history.history import History
 from proctor.ledger.committed import Committed, compare_with_git
 from proctor.ledger.read import EVENT_NAME, Ledger, read_ledger
-from proctor.study.evidence import DiskEvidence
+from proctor.study.evidence import DiskEvidence, PackedEvidence
+from proctor.study.signatures import verify_signatures
 from proctor.verdict.evaluate import evaluate
 from proctor.verdict.evidence import Integrity
 from proctor.verdict.model import Verdict
@@ -63,21 +67,35 @@ class Study:
 
 
 def open_study(
-    root: Path, hasher: Hasher, since: str | None = None, *, online: bool = False
+    root: Path,
+    hasher: Hasher,
+    since: str | None = None,
+    *,
+    online: bool = False,
+    signers: Signers | None = None,
+    omitted: Mapping[str, str] | None = None,
 ) -> Study:
+    """`omitted` is given for a study out of a bundle, and only then."""
     ledger = read_ledger(root)
-    committed = compare_with_git(root, ledger, since)
+    committed = compare_with_git(root, ledger, since) if omitted is None else Committed()
     if not ledger.names and not committed.lost:
         raise UsageError("this folder has no ledger yet", START)
     history = History(ledger.events.values())
     contract = replace(
         load_contract(in_folder(root), KnownChecks()),
-        staff=Staff(root),
+        staff=Staff(root) if omitted is None else Staff(),
         withheld=tuple(holdout.protected.path for holdout in history.search.holdouts),
     )
     integrity = _integrity(root, ledger, committed, history)
-    evidence = DiskEvidence(
-        root, contract, hasher, integrity=integrity, history=history, online=online
+    kind = DiskEvidence if omitted is None else partial(PackedEvidence, omitted=omitted)
+    evidence = kind(
+        root,
+        contract,
+        hasher,
+        integrity=integrity,
+        history=history,
+        signatures=verify_signatures(root, contract, history, signers),
+        online=online,
     )
     return Study(root, contract, ledger, history, evidence, evaluate(contract, history, evidence))
 

@@ -16,6 +16,7 @@ from proctor.research.documents import Claim, Claims
 from proctor.research.estimates import compute_estimates, rows_of
 from proctor.research.passages import find_sentence
 from proctor.study.study import Study
+from proctor.verdict import trust
 from proctor.verdict.model import FAILS
 
 
@@ -250,6 +251,8 @@ class Tracer:
                     if decision
                     else ""
                 )
+                if decision and not decision.reviewer:
+                    by += f", {trust.standing(decision, verdict.signatures)}"
                 link.links.append(
                     Link("approval", f"{gate.id}{by}", gate.state, gate.state in FAILS)
                 )

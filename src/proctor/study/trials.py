@@ -187,7 +187,8 @@ class _Inspector:
         """A file may serve several trials in turn, and must then hold what the last one expects."""
         last = {t.registered.expectation_file: t for t in self.search.trials.values()}
         for file, trial in last.items():
-            if not file or not (path := self.evidence.root / file).is_file():
+            path = self.evidence.root / (file or "")
+            if not (file and self.evidence.reaches(file) and path.is_file()):
                 continue
             small = path.stat().st_size <= CONFIG_LIMIT
             if (
@@ -210,7 +211,7 @@ class _Inspector:
         path, why = protected.path, holdout.spoiled
         if len(holdout.looks) > 1:
             why = "was opened on two merged branches"
-        if current and not why:
+        if current and not why and evidence.reaches(path):
             recorded, secret = evidence.recorded(protected.pin), not holdout.looks
             why = spoilage(evidence.root, protected, evidence.hasher, recorded, secret=secret)
             self.standing.found_spoiled = why

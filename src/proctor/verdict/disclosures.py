@@ -11,6 +11,8 @@ from proctor.history.attempts import Attempt
 from proctor.history.history import History
 from proctor.ledger.events import Amended, Pinned, Rejected, Reproduced
 from proctor.verdict.artifacts import Provenance
+from proctor.verdict.evidence import Signatures
+from proctor.verdict.trust import standing
 
 
 def describe_amendment(event: Amended) -> str:
@@ -40,9 +42,11 @@ def qualifies(gate: str, chain: Provenance) -> bool:
     )
 
 
-def disclosures(history: History) -> Iterator[Finding]:
+def disclosures(history: History, signatures: Signatures) -> Iterator[Finding]:
     for event in history.amendments:
-        message = f"{describe_amendment(event)} (event {event.short})"
+        message = (
+            f"{describe_amendment(event)} (event {event.short}, {standing(event, signatures)})"
+        )
         yield Finding("amendment", message, severity="warning")
     for unit, records in history.records.items():
         for record in (record for record in records if record.carry):

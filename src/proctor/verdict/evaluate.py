@@ -15,6 +15,7 @@ from proctor.verdict.gates import judge_gate
 from proctor.verdict.model import GateVerdict, Verdict
 from proctor.verdict.next_step import next_step
 from proctor.verdict.schedule import schedule
+from proctor.verdict.trust import trust_findings, unvouched
 
 
 def evaluate(contract: Contract, history: History, evidence: StudyEvidence) -> Verdict:
@@ -27,17 +28,19 @@ def evaluate(contract: Contract, history: History, evidence: StudyEvidence) -> V
     for unit in chain.units.values():
         schedule(unit, chain, gates)
     stops = (g.id for g in gates.values() if g.history.block and g.history.block.outcome == "stop")
+    uncovered = unvouched(history, evidence.signatures)
     verdict = Verdict(
         artifacts={name: chain.artifacts[name] for name in contract.artifacts},
         units=chain.units,
         gates=gates,
         findings=[
             *evidence.integrity.findings,
+            *trust_findings(history, evidence.signatures, gates.values(), uncovered),
             *_rules_findings(changed, history),
             *chain.findings,
             *(finding for gate in gates.values() for finding in gate.findings),
             *evidence.standing.findings,
-            *disclosures(history),
+            *disclosures(history, evidence.signatures),
             *contract.warnings,
         ],
         integrity=evidence.integrity,
@@ -46,6 +49,8 @@ def evaluate(contract: Contract, history: History, evidence: StudyEvidence) -> V
         brief=evidence.brief,
         spend=spending(history.attempts.values(), evidence.today),
         standing=evidence.standing,
+        signatures=evidence.signatures,
+        unvouched=uncovered,
     )
     if ceiling := verdict.ceiling:
         message = (

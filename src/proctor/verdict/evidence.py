@@ -32,9 +32,39 @@ class Integrity:
     restorable: bool
 
 
+@dataclass(frozen=True)
+class Signature:
+    """One that is valid for the event that it names."""
+
+    key: str
+    signer: str | None
+    """The key's owner in gates.yaml."""
+    trusted_as: str | None
+    """The key's name in a signers file from outside the study."""
+
+
+@dataclass(frozen=True)
+class Signatures:
+    of: dict[str, list[Signature]] = field(default_factory=dict)
+    """By the id of the event that was signed."""
+    outside: str | None = None
+    """The signers file. With one, only the keys that it trusts count."""
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: bool = False
+
+    def counting(self, event: str) -> list[Signature]:
+        return [s for s in self.of.get(event, ()) if (s.trusted_as if self.outside else s.signer)]
+
+    def names(self, event: str) -> list[str]:
+        return list(dict.fromkeys(s.trusted_as or s.signer or "" for s in self.counting(event)))
+
+
 class StudyEvidence(Evidence, Protocol):
     @property
     def integrity(self) -> Integrity: ...
+
+    @property
+    def signatures(self) -> Signatures: ...
 
     @property
     def today(self) -> str:

@@ -200,7 +200,22 @@ class _Judge:
             return "stale"
         if ruling.decision.source != ("person" if self.gate.by_person else "reviewer"):
             return "awaiting"  # the gate's kind was changed after the decision
-        return "pass" if self.gate.by_person else self._separation(ruling)
+        return self._signed(ruling.decision) if self.gate.by_person else self._separation(ruling)
+
+    def _signed(self, decision: Decided) -> GateState:
+        signatures, needed = self.chain.evidence.signatures, self.gate.signatures_needed
+        able = self.gate.signers or tuple(self.contract.signers)
+        signed = {s.signer for s in signatures.counting(decision.id) if s.signer in able}
+        if len(signed) >= needed:
+            return "pass"
+        if signatures.unchecked:
+            return "unavailable"
+        self.verdict.unsigned = decision
+        message = f"`{self.name}` has {len(signed)} of {counted(needed, 'signature')}"
+        others = listed(name for name in able if name not in signed)
+        fix = f"{others} can sign, with `proctor sign {decision.short}`."
+        self.say("signature-missing", message, fix, "warning")
+        return "awaiting"
 
     def _separation(self, ruling: Ruling) -> GateState:
         reviewer, wanted = ruling.decision.reviewer, self.gate.separation

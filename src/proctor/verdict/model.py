@@ -7,9 +7,9 @@ from proctor.contract.brief import Brief, Ceiling
 from proctor.findings import Finding
 from proctor.history.gates import GateHistory
 from proctor.history.spend import Spending
-from proctor.ledger.events import Decided, Pin, Recorded
+from proctor.ledger.events import AnyEvent, Decided, Pin, Recorded
 from proctor.trials.standing import Standing
-from proctor.verdict.evidence import Integrity, Observation
+from proctor.verdict.evidence import Integrity, Observation, Signatures
 
 ArtifactState = Literal["missing", "unrecorded", "current", "changed", "stale", "unavailable"]
 UnitState = Literal["done", "due", "waiting", "unavailable"]
@@ -81,6 +81,8 @@ class GateVerdict:
     """A model's unaccepted waivers, where nothing else keeps the gate from holding."""
 
     ceiling: Ceiling | None = None
+    unsigned: Decided | None = None
+    """A pass that lacks signatures, where nothing else keeps the gate from holding."""
 
     @property
     def only_awaits_a_rerun(self) -> bool:
@@ -113,6 +115,9 @@ class Verdict:
     brief: Brief | None
     spend: Spending
     standing: Standing
+    signatures: Signatures
+    unvouched: list[AnyEvent]
+    """Under keys from outside the study, the events that came after their newest signature."""
     next: Step = Step(("check",), "")
 
     @property
@@ -122,7 +127,7 @@ class Verdict:
         if any(gate.state in FAILS for gate in self.gates.values()):
             return "fail"
         settled = all(gate.holds for gate in self.gates.values())
-        return "pass" if settled and not self.unavailable else "incomplete"
+        return "pass" if settled and not (self.unavailable or self.unvouched) else "incomplete"
 
     @property
     def unavailable(self) -> bool:

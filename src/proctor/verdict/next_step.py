@@ -23,6 +23,8 @@ def next_step(contract: Contract, history: History, verdict: Verdict) -> Step:
             return _amend(f"{name} was edited", f"disclose the change to the frozen `{name}`")
         if artifact.state in ("unavailable", "missing"):
             return Step(("check",), f"provide {contract.artifacts[name].where}, then check again")
+    if verdict.unvouched:
+        return Step(("sign", verdict.unvouched[-1].short), "a trusted signer must vouch for it")
     return Step(("check",), DONE if verdict.status == "pass" else "see what is wrong")
 
 
@@ -122,6 +124,8 @@ def _gate(can: Obstacles, name: str) -> Step | None:
     reworking = any(gate.objection in unit.sent_back for unit in can.verdict.units.values())
     if gate.holds or gate.waits_for or reworking:
         return None
+    if gate.unsigned:
+        return Step(("sign", gate.unsigned.short), f"a signer of `{name}` must sign", gate=name)
     if gate.only_awaits_a_rerun:  # nothing needs repair: the fix is a command
         argv = tuple(gate.failed_checks[0].fix.split("`")[1].split()[1:])
         return Step(argv, f"run it again, as `{name}` requires", gate=name)

@@ -1,0 +1,120 @@
+"""One result in the format that was asked for, on stdout or in a file."""
+
+import io
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from proctor.cli.common import study_root
+from proctor.errors import ProctorError, UsageError
+from proctor.files import atomic
+from proctor.findings import Finding
+from proctor.render import summary
+from proctor.render.terminal import Terminal
+
+if TYPE_CHECKING:
+    from proctor.contract.contract import Contract
+    from proctor.verdict.model import Verdict
+
+FORMAT = typer.Option("--format", case_sensitive=False, help="How to print the result.")
+CiFormat = Annotated[Literal["text", "json", "sarif", "junit", "github", "markdown"], FORMAT]
+OutputFile = Annotated[
+    Path | None,
+    typer.Option("--output", metavar="FILE", help="Write it there, and print the text."),
+]
+
+
+def spare_the_study(file: Path) -> None:
+    """A slip in `--output` must not cost a file of the study, or add one to an artifact."""
+    from proctor.checks.registry import KnownChecks
+    from proctor.contract.load import in_folder, load_contract
+    from proctor.files.layout import GATES, GRAPH, STATE, TRIALS
+    from proctor.files.walk import within
+
+    if not (root := study_root()):
+        return
+    name = Path(os.path.relpath(os.path.realpath(file), root)).as_posix()
+    taken = any(within(name, own) for own in (STATE, GRAPH, GATES))
+    taken |= within(name, TRIALS) and file.exists()
+    with suppress(UsageError):
+        contract = load_contract(in_folder(root), KnownChecks())
+        held = (contract.selection(artifact, root) for artifact in contract.artifacts)
+        taken |= name in contract.files or any(s.covers(name) or name in s.also for s in held)
+    if taken:
+        raise UsageError(f"--output {file} would be part of the study", "Write it elsewhere.")
+
+
+@dataclass(frozen=True)
+class Output:
+    command: str
+    format: str
+    file: Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.file:
+            spare_the_study(self.file)
+
+    def show(
+        self,
+        text: Callable[[Terminal], None],
+        json: Callable[[], Any],
+        brief: Callable[[], summary.Summary],
+    ) -> None:
+        from proctor.render.as_json import dumps
+
+        if self.file or self.format == "text":
+            text(Terminal())
+        if self.format == "json":
+            self.write(dumps(json()))
+        elif self.format != "text":
+            from proctor.render.ci import RENDERERS
+
+            self.write(RENDERERS[self.format](brief()))
+        elif self.file:
+            text(Terminal(plain := io.StringIO()))
+            self.write(plain.getvalue().rstrip())
+
+    def write(self, document: str) -> None:
+        if not self.file:
+            typer.echo(document)
+        elif self.file.exists() and not self.file.is_file():  # a pipe, or /dev/stdout
+            self.file.write_text(f"{document}\n", "utf-8")
+        else:
+            atomic.write_bytes(self.file, f"{document}\n".encode(errors="replace"))
+
+    def verdict(
+        self, verdict: "Verdict", contract: "Contract", root: Path, prefix: Sequence[str] | None
+    ) -> None:
+        from proctor.render.as_json import verdict_json
+        from proctor.render.verdict import show_check
+
+        self.show(
+            lambda out: show_check(out, verdict, contract, prefix),
+            lambda: verdict_json(verdict, prefix),
+            lambda: summary.of_verdict(verdict, contract, root, prefix),
+        )
+
+    def no_verdict(self, said: str, findings: Sequence[Finding] = ()) -> None:
+        """Findings here are those of an error, which `main` prints as text."""
+        from proctor.render.as_json import findings_json
+
+        self.show(
+            lambda out: None if findings else out.line(said),
+            lambda: findings_json("fail" if findings else "pass", findings),
+            lambda: summary.of_findings(self.command, said, findings, study_root()),
+        )
+
+    @contextmanager
+    def errors_too(self) -> Iterator[None]:
+        """A program gets its format even where the rules do not load, and never an old report."""
+        try:
+            yield
+        except ProctorError as error:
+            findings = error.findings or [Finding("usage", error.message, error.fix)]
+            self.no_verdict(error.message, findings)
+            raise
