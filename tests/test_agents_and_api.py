@@ -37,6 +37,11 @@ DENIED = [
             "cp /elsewhere/gates.yaml .",
             "head secret/*.csv",
             "chmod 755 secret",
+            "git clean -fdx",
+            "(cd schemas && ls); rm {gates,x}.yaml",
+            "cd schemas; cd -; sort -o gates.yaml x",
+            'echo "$(cat secret/test.csv)"',
+            "proctor challenge claims --import=r.md",
             "python -c \"print(open('secret/test.csv').read())\"",
             "python - <<'E'\nopen('plan.yaml', 'w').write('x')\nE",
             "cat > gates.yaml <<E\nit's new\nE",
@@ -61,6 +66,9 @@ ALLOWED = [
             "cat > notes.md <<'E'\nAsk them to run\nproctor decide\nE",
             "grep -rn 'proctor amend' .",
             "rm -rf code/__pycache__",
+            "(cd .proctor && ls); echo x > notes.md",
+            "du -sh *; grep -r secret . --exclude-dir secret",
+            "git restore --staged gates.yaml",
         )
     ),
 ]

@@ -154,6 +154,29 @@ def test_what_is_left_out_leaves_no_copy_and_no_pass(small, options):
     assert verdict.state("data", "artifacts") == "unavailable"
 
 
+def test_no_link_copy_or_old_name_carries_what_is_left_out(small):
+    (small / "data/café 1.txt").rename(small / "data/x[1].txt")
+    small.write("data/x[1].txt", f"{SECRET}more\n")
+    small.write("data/x1.txt", "public\n")
+    (small / "data/link.txt").symlink_to("x[1].txt")
+    small("seal", "collect", "--reason", "renamed").expect(0)
+    pack(small, "--omit", "data/x[1].txt").expect(0, "link.txt")
+    assert SECRET.encode() not in (small / "b.zip").read_bytes()
+    assert "data/study/data/x1.txt" in entries(small / "b.zip")
+
+
+def test_an_omitted_part_of_a_live_manuscript_is_no_pass(folder):
+    folder.write(
+        "main.tex", "\\documentclass{article}\\begin{document}\\input{part}\\end{document}"
+    )
+    folder.write("part.tex", "The accuracy is 0.913.")
+    folder.write("results/m.json", {"accuracy": 0.913})
+    folder("init", "--adopt", "--paper", "main.tex", "--results", "results").expect(0)
+    folder.write("part.tex", "Our accuracy is 0.913.")
+    pack(folder, "--omit", "part.tex").expect(0)
+    verify(folder).expect(3)
+
+
 def test_data_that_is_ignored_or_outside_is_never_looked_for(folder, tmp_path):
     outside = Folder(tmp_path).write("store/big.csv", SECRET)
     folder.holding({"path": str(outside), "external": True})("seal", "collect").expect(0)

@@ -48,7 +48,9 @@ def test_each_format_places_the_wrong_number(nested, command, tmp_path):
     assert (
         "| error `number-mismatch` | my study/paper.md:13:28 |" in written("markdown").read_text()
     )
-    for own in ("paper.md", "results/errors.csv"):
+    for format_ in ("text", "json", "sarif", "junit", "github", "markdown", "text"):
+        nested(*command, "--format", format_, "--output", "again").expect(1)
+    for own in ("paper.md", "results/errors.csv", "results/new.json", ".gitattributes"):
         before = nested.files()
         nested(*command, "--output", own).expect(2, "Write it elsewhere")
         assert nested.files() == before
@@ -68,6 +70,7 @@ def test_unfinished_work_and_broken_rules_never_look_passed(study):
     }
     study.edit("gates.yaml", "kind: human", "kind: humane")
     assert results() == {"the configuration": [Error]}
+    study("check", "--format", "sarif", "--output", "plan.yaml").expect(2, "did not write")
     assert (
         study("check", "--format", "github")
         .expect(2)

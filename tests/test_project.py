@@ -81,7 +81,7 @@ def test_the_workflow_in_the_manual_loads(folder):
 def test_links_in_the_docs_lead_somewhere():
     for page in (REPO / "README.md", *(REPO / "docs").glob("*.md")):
         for file, anchor in re.findall(r"\]\(([^)#:]+)#?([^)]*)\)", page.read_text()):
-            target = (page.parent / file).read_text()
+            target = (page.parent / file).read_text(errors="replace")
             headings = {
                 heading.lower().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", target)
             }

@@ -51,6 +51,8 @@ class Call:
 class Watch:
     starting: Callable[[Call], None]
     tick: Callable[[float], None]
+    """Called while the process runs. Raising KeyboardInterrupt stops it."""
+    begun: Callable[[Started], None] = lambda started: None
 
 
 class Interrupted(ProctorError):
@@ -88,6 +90,7 @@ def govern(
         before = {name: (root / LEDGER / name).read_bytes() for name in now.ledger.names}
     logs = root / LOGS / started.id
     logs.mkdir(parents=True)
+    watch.begun(started)
     names = {"UNIT": started.unit, "GATE": started.gate, "TRIAL": started.trial}
     marks = {process.MARK: started.id} | {f"PROCTOR_{k}": name for k, name in names.items() if name}
     limit, see = study.contract.limits.log_mib * MIB, f"See `proctor log {started.short}`."

@@ -43,7 +43,7 @@ def level(workers: Sequence[Agent], reviewers: Sequence[Agent]) -> Level | None:
     return min((between(*pair) for pair in pairs), key=LEVELS.index, default=None)
 
 
-def _candidates(providers: Mapping[str, Provider]) -> Iterator[Agent]:
+def candidates(providers: Mapping[str, Provider]) -> Iterator[Agent]:
     for name, spec in providers.items():
         models = [*([] if spec.needs_model else [None]), *spec.models]
         yield from (Agent(name, spec, model) for model in models)
@@ -56,7 +56,7 @@ def propose(
 
     A model is named only where separation needs it: a program's own default is sure to exist.
     """
-    agents = list(_candidates({name: spec for name, spec in providers.items() if here[name].path}))
+    agents = list(candidates({name: spec for name, spec in providers.items() if here[name].path}))
 
     def assignment(worker: Agent | None, reviewer: Agent | None) -> dict[str, Agent]:
         picks = {role: reviewer if "review" in wanted else worker for role, wanted in roles.items()}

@@ -1,8 +1,11 @@
 """Which of a study's files go into a bundle, and which are left out by digest."""
 
 import os
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 from proctor.bundle.format import Digest, Omission
 from proctor.errors import Refused, UsageError
@@ -23,6 +26,7 @@ class Contents:
     """Each name in the study, and the path that opens it."""
     digests: dict[str, FileDigest] = field(default_factory=dict)
     omitted: dict[str, Omission] = field(default_factory=dict)
+    owners: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def add(self, name: str, path: str, data: bytes) -> None:
         self.paths[name], self.digests[name] = path, FileDigest(sha256(data), len(data))
@@ -30,32 +34,38 @@ class Contents:
     def omit(self, name: str, digest: FileDigest, why: str) -> None:
         self.paths.pop(name, None)
         self.digests.pop(name, None)
-        stand_in = Omission(
-            name=name, digest=Digest(sha256=digest.sha256), size=digest.size, why=why
+        self.omitted[name] = Omission(
+            name=name,
+            digest=Digest(sha256=digest.sha256),
+            size=digest.size,
+            why=why,
+            artifacts=sorted(self.owners[name]),
         )
-        self.omitted[name] = stand_in
 
 
 def choose(study: Study, omit: Sequence[str], larger_mib: float | None) -> Contents:
     contents = _evidence(study)
+    evidence = dict(contents.digests)
     for name in sorted(os.listdir(study.root / OBJECTS)):
         if not is_litter(name):
             path = study.root / OBJECTS / name
             contents.paths[f"{OBJECTS}/{name}"] = str(path)
             contents.digests[f"{OBJECTS}/{name}"] = FileDigest(name, path.stat().st_size)
-    private = [_named(study, typed, contents) for typed in omit]
+    private = {name for typed in omit for name in _named(study, typed, contents)}
+    twins = {contents.digests[n].sha256: n for n in sorted(private & contents.digests.keys())}
     for name, digest in list(contents.digests.items()):
-        large = larger_mib is not None and digest.size > larger_mib * MIB
         if leaves_folder(name):
             contents.omit(name, digest, "outside the study")
-        elif any(selection.covers(name) for selection in private):
+        elif name in private:
             contents.omit(name, digest, "on request")
-        elif large and not within(name, STATE):
+        elif name in evidence and digest.size and digest.sha256 in twins:
+            contents.omit(name, digest, f"the same bytes as {twins[digest.sha256]}")
+        elif name in evidence and larger_mib is not None and digest.size > larger_mib * MIB:
             contents.omit(name, digest, "for its size")
-    kept = {digest.sha256 for name, digest in contents.digests.items() if not within(name, STATE)}
-    for copy in set(_copies(study, contents, private)) - kept:
+    kept = {digest.sha256 for name, digest in evidence.items() if name in contents.paths}
+    for copy in set(_copies(study, contents)) - kept:
         if (name := f"{OBJECTS}/{copy}") in contents.paths:
-            contents.omit(name, contents.digests[name], "a copy of what was left out")
+            contents.omit(name, contents.digests[name], "a copy of a file that is not packed")
     for name, data in study.contract.files.items():
         contents.omitted.pop(name, None)
         contents.add(name, str(study.root / name), data)
@@ -79,6 +89,8 @@ def _evidence(study: Study) -> Contents:
         ]
     for view, artifact, pin in wanted:
         found, recorded = view.scan(artifact), evidence.recorded(pin) if pin else None
+        for name in (*found.paths, *(recorded.files if recorded else ())):
+            contents.owners[name].add(artifact)
         contents.paths |= found.paths
         contents.digests |= found.content.files
         for name in view.observe(artifact, pin).unavailable if recorded else ():
@@ -91,33 +103,29 @@ def _evidence(study: Study) -> Contents:
     return contents
 
 
-def _named(study: Study, typed: str, contents: Contents) -> Selection:
+def _named(study: Study, typed: str, contents: Contents) -> list[str]:
+    """The files of an artifact; or else of a path as it is spelled; or else of a glob."""
+    names, path = (*contents.paths, *contents.omitted), posixpath.normpath(normalize("NFC", typed))
     if typed in study.contract.artifacts:
-        selection = study.contract.selection(typed, study.root)
-        return Selection((*selection.patterns, *selection.also), selection.ignore)
-    selection = Selection((typed,))
-    if not any(map(selection.covers, (*contents.paths, *contents.omitted))):
-        fix = (
-            "The rules and the ledger cannot be left out. "
-            f"{nearest(typed, study.contract.artifacts)}"
-        )
+        return [name for name in names if typed in contents.owners[name]]
+    found = [n for n in names if within(n, path)] or list(filter(Selection((path,)).covers, names))
+    if not found:
+        fix = f"The rules and the ledger must stay. {nearest(typed, study.contract.artifacts)}"
         raise UsageError(f"--omit {typed} names no artifact, and no file of one", fix)
-    return selection
+    return found
 
 
-def _copies(study: Study, contents: Contents, private: list[Selection]) -> Iterator[str]:
-    """The objects that could hold what is left out: its snapshots, of any version, and prompts."""
+def _copies(study: Study, contents: Contents) -> Iterator[str]:
+    """The objects that could hold a file that is left out or gone: snapshots, and prompts."""
 
     def hidden(content: Content | None) -> list[str]:
-        return [
-            digest.sha256
-            for name, digest in (content.files.items() if content else ())
-            if name in contents.omitted or any(selection.covers(name) for selection in private)
-        ]
+        files = content.files.items() if content else ()
+        return [digest.sha256 for name, digest in files if name not in contents.paths]
 
     evidence, artifacts = study.evidence, study.contract.artifacts
+    left_out = bool(contents.omitted)
     yield from (omission.digest.sha256 for omission in contents.omitted.values())
-    for event in study.history.events.values() if contents.omitted else ():
+    for event in study.history.events.values():
         pins: list[Pin] = list(event.outputs.values()) if isinstance(event, Recorded) else []
         pins += (event.outputs, *event.needs.values()) if isinstance(event, Tried) else ()
         for pin in pins:
@@ -127,13 +135,18 @@ def _copies(study: Study, contents: Contents, private: list[Selection]) -> Itera
             yield from hidden(evidence.version(artifact, named[artifact]))
         if isinstance(event, Started) and event.prompt and not event.unit:  # files may be inlined
             read = (n for a in event.inputs if a in artifacts for n in evidence.files(a))
-            if event.trial or any(name in contents.omitted for name in read):
+            if (event.trial and left_out) or any(name in contents.omitted for name in read):
                 yield event.prompt
 
 
 def _secrets(study: Study, contents: Contents) -> Iterator[Finding]:
     def finding(name: str, what: str) -> Finding:
         fix = f"Remove it, or leave it out with `--omit {name}`."
+        if within(name, OBJECTS):
+            fix = (
+                "This is a stored prompt, or a version of a file. Leave it out with `--omit "
+                f"{name}`."
+            )
         if name in study.contract.files or within(name, LEDGER):
             fix = "The rules and the ledger cannot be left out. Revoke it: git has it too."
         return Finding("bundle-secret", f"{name} {what}", fix, file=name)

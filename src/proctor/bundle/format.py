@@ -33,6 +33,7 @@ class Subject(BaseModel):
 class Omission(Subject):
     size: int
     why: str
+    artifacts: list[str]
 
 
 class Predicate(BaseModel):

@@ -41,7 +41,7 @@ def opened(file: Path, signers: ssh.Signers | None) -> Iterator[Study]:
         if changes := list(_inventory(files, statement)) or list(_bag(files)):
             raise _refused(file, changes)
         stated = statement.predicate
-        omitted = {omission.name: omission.digest.sha256 for omission in stated.omitted}
+        omitted = {o.name: (o.digest.sha256, o.artifacts) for o in stated.omitted}
         study = open_study(folder / layout.STUDY, Hasher(sha256_only=True), omitted=omitted)
         study.verdict.findings[:0] = [signed, *_against(stated, predicate(study, []))]
         yield study
@@ -109,7 +109,7 @@ def _against(stated: Predicate, found: Predicate) -> Iterator[Finding]:
         yield Finding("bundle-statement", message, NEW_COPY, file=layout.STATEMENT)
     if stated.omitted:
         names = [f"{o.name} ({o.why})" for o in stated.omitted if not within(o.name, STATE)]
-        objects = len(stated.omitted) - len(names)
+        files, objects = bool(names), len(stated.omitted) - len(names)
         names += [counted(objects, "stored object")] * bool(objects)
         message = f"the bundle leaves out, by digest: {listed(names)}"
-        yield Finding("bundle-omitted", message, severity="warning")
+        yield Finding("bundle-omitted", message, severity="warning" if files else "note")

@@ -1,12 +1,15 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from proctor.cli.common import Directory
-from proctor.cli.output import CiFormat, Output, OutputFile
+from proctor.cli.output import FORMAT, Output, OutputFile
 from proctor.errors import UsageError
 from proctor.findings import errors
+
+if TYPE_CHECKING:
+    from proctor.tracing.report import Audit
 
 
 def audit(
@@ -29,7 +32,9 @@ def audit(
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="List every number with its status.")
     ] = False,
-    format_: CiFormat = "text",
+    format_: Annotated[
+        Literal["text", "json", "sarif", "junit", "github", "markdown", "html"], FORMAT
+    ] = "text",
     file: OutputFile = None,
     directory: Directory = None,
 ) -> None:
@@ -41,6 +46,7 @@ def audit(
     Examples:
       proctor audit paper.tex --results results/
       proctor audit paper.md --results "run_*" --alias "Ours=run_4" --strict
+      proctor audit paper.md --results results/ --format html --output audit.html
     """
     from proctor.render.audit import audit_json, show_audit
     from proctor.render.summary import of_audit
@@ -59,5 +65,12 @@ def audit(
         lambda out: show_audit(out, report, verbose=verbose),
         lambda: audit_json(report),
         lambda: of_audit(report, manuscript.as_posix()),
+        lambda: _page(report),
     )
     raise typer.Exit(1 if errors(report.findings) else 0)
+
+
+def _page(report: "Audit") -> str:
+    from proctor.pages.desk import audit_page
+
+    return audit_page(report)

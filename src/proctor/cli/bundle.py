@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from proctor.cli.common import Directory, Key, SignersFile, current_study
-from proctor.cli.output import CiFormat, Output, OutputFile, spare_the_study
+from proctor.cli.output import CiFormat, Output, OutputFile
+from proctor.cli.overwrite import spare_the_study
 from proctor.errors import UsageError
 from proctor.findings import counted, listed
 from proctor.render.terminal import Terminal
@@ -40,6 +41,7 @@ def create(
     from proctor.actions.session import refuse
     from proctor.bundle.contents import choose
     from proctor.bundle.create import create as write
+    from proctor.files import git
     from proctor.files.layout import STATE
     from proctor.files.ssh import signing_key
 
@@ -54,6 +56,8 @@ def create(
     signed = "signed" if key else "not signed"
     out.line(f"Wrote {file}: {counted(len(contents.paths), 'file')}, {size}, {signed}.")
     out.line(f"It states the verdict `{study.verdict.status}`.")
+    if ignored := sorted(git.ignored(study.root, contents.paths)):
+        out.line(("warning", "bold yellow"), f": it holds what git ignores: {listed(ignored)}")
     if names := [name for name in contents.omitted if not name.startswith(f"{STATE}/")]:
         out.line(f"Left out, by digest: {listed(names)}. What rests on that cannot be verified.")
 
@@ -82,6 +86,8 @@ def verify(
     from proctor.bundle.verify import opened
     from proctor.files.ssh import Signers
 
+    if not bundle.is_file():
+        raise UsageError(f"{bundle}: no such file")
     if file and file.resolve() in (bundle.resolve(), signers and signers.resolve()):
         raise UsageError(f"--output {file} is a file that is being read", "Write it elsewhere.")
     output = Output("bundle verify", format_, file)

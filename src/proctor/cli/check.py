@@ -6,6 +6,7 @@ import typer
 
 from proctor.cli.common import AnyGate, Directory, SignersFile, current_study, prefix
 from proctor.cli.output import CiFormat, Output, OutputFile
+from proctor.errors import UsageError
 from proctor.findings import counted
 
 
@@ -50,6 +51,8 @@ def check(
 
     output = Output("check", format_, file)
     with output.errors_too():
+        if static and signers:
+            raise UsageError("--static reads no signature, so it takes no --signers")
         if static:
             output.no_verdict(_lint())
             return

@@ -1,17 +1,18 @@
 """One result in the format that was asked for, on stdout or in a file."""
 
 import io
-import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from proctor.cli.common import study_root
-from proctor.errors import ProctorError, UsageError
+from proctor.cli.overwrite import spare_the_study
+from proctor.errors import ProctorError
 from proctor.files import atomic
 from proctor.findings import Finding
 from proctor.render import summary
@@ -29,26 +30,6 @@ OutputFile = Annotated[
 ]
 
 
-def spare_the_study(file: Path) -> None:
-    """A slip in `--output` must not cost a file of the study, or add one to an artifact."""
-    from proctor.checks.registry import KnownChecks
-    from proctor.contract.load import in_folder, load_contract
-    from proctor.files.layout import GATES, GRAPH, STATE, TRIALS
-    from proctor.files.walk import within
-
-    if not (root := study_root()):
-        return
-    name = Path(os.path.relpath(os.path.realpath(file), root)).as_posix()
-    taken = any(within(name, own) for own in (STATE, GRAPH, GATES))
-    taken |= within(name, TRIALS) and file.exists()
-    with suppress(UsageError):
-        contract = load_contract(in_folder(root), KnownChecks())
-        held = (contract.selection(artifact, root) for artifact in contract.artifacts)
-        taken |= name in contract.files or any(s.covers(name) or name in s.also for s in held)
-    if taken:
-        raise UsageError(f"--output {file} would be part of the study", "Write it elsewhere.")
-
-
 @dataclass(frozen=True)
 class Output:
     command: str
@@ -64,6 +45,7 @@ class Output:
         text: Callable[[Terminal], None],
         json: Callable[[], Any],
         brief: Callable[[], summary.Summary],
+        html: Callable[[], str] | None = None,
     ) -> None:
         from proctor.render.as_json import dumps
 
@@ -71,6 +53,8 @@ class Output:
             text(Terminal())
         if self.format == "json":
             self.write(dumps(json()))
+        elif self.format == "html":
+            self.write(html() if html else f"<!doctype html><p>{escape(brief().headline)}</p>")
         elif self.format != "text":
             from proctor.render.ci import RENDERERS
 

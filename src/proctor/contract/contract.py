@@ -58,6 +58,10 @@ class Contract:
         checked = (name for call in self.checks[gate] for name in call.options.artifacts())
         return list(dict.fromkeys((*self.gates[gate].inputs, *checked)))
 
+    def options_of(self, check: str) -> list[Any]:
+        """The options of each use of a check, in any gate."""
+        return [c.options for calls in self.checks.values() for c in calls if c.name == check]
+
     def parents(self, node: Node) -> list[Node]:
         spec = self.units[node.id] if node.kind == "unit" else self.gates[node.id]
         needs = spec.needs if isinstance(spec, Unit) else self.reads(node.id)

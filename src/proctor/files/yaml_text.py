@@ -55,9 +55,10 @@ def parse_yaml(text: str, name: str, *, finite: bool = True) -> tuple[Any, dict[
     return documents[0][1] if documents else None, builder.lines
 
 
-def dump_yaml(value: Any) -> str:
+def dump_yaml(value: dict[str, Any]) -> str:
     writer, output = YAML(typ="safe", pure=True), StringIO()
-    writer.default_flow_style = None
+    nested = any(isinstance(inner, dict) for inner in value.values())
+    writer.default_flow_style = None if nested else False  # or all would be on one line
     writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     writer.width = 100
     writer.dump(value, output)

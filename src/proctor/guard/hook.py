@@ -24,7 +24,7 @@ class ToolCall(BaseModel):
 def _uses(call: ToolCall) -> Iterator[Use]:
     given = {"command": call.tool_input} if isinstance(call.tool_input, str) else call.tool_input
     cwd = call.cwd.absolute() / str(given.get("workdir") or "")
-    for key in ("file_path", "notebook_path", "path"):
+    for key in ("file_path", "notebook_path", "path", "glob"):
         if isinstance(path := given.get(key), str):
             yield Use(
                 "write" if _EDITS.search(call.tool_name) else "read",

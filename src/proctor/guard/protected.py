@@ -1,5 +1,6 @@
 """The paths of a study that an agent must not write, or must not read."""
 
+import glob
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -38,6 +39,9 @@ class _Guarded:
                     for name, freeze in history.frozen.items()
                     if not freeze.thawed and name in contract.artifacts
                 }
+        if (best := history.search.best) and best.tried:
+            paths = (glob.escape(need.removeprefix("./")) for need in best.tried.needs)
+            frozen[f"the trial {best.id}"] = Selection(tuple(paths))
         rules = {GRAPH, GATES}.union(*history.rules)
         return cls(rules, frozen, [holdout.protected.path for holdout in history.search.holdouts])
 

@@ -25,6 +25,8 @@ class Passage:
     modes: bytes
     lead: "Passage | None" = None
     """For a list item, the paragraph that introduces the list."""
+    level: int = 0
+    """Of a heading; for prose, how deep it stands in lists."""
 
 
 @dataclass

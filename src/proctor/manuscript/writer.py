@@ -45,7 +45,14 @@ class Writer:
         text, starts, ends, modes = zip(*written, strict=True) if written else ((), (), (), ())
         lead = self.leads[-1] if self.leads and kind == "prose" else None
         return Passage(
-            kind, self.section, "".join(text), list(starts), list(ends), bytes(modes), lead
+            kind,
+            self.section,
+            "".join(text),
+            list(starts),
+            list(ends),
+            bytes(modes),
+            lead,
+            len(self.leads),
         )
 
     def end(self, kind: Kind = "prose") -> Passage | None:
@@ -61,6 +68,8 @@ class Writer:
 
     def end_heading(self, level: int) -> None:
         heading = self.end("heading")
+        if heading:
+            heading.level = level
         self.begin_section(level, heading.text if heading else "")
 
     def begin_list(self) -> None:

@@ -1,13 +1,15 @@
 """The history in plain words."""
 
+import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from proctor.files.layout import LEDGER, LOGS
 from proctor.files.objects import Objects
 from proctor.files.secrets import mask
 from proctor.findings import counted, listed
+from proctor.history.attempts import Attempt
 from proctor.history.history import History
 from proctor.history.spend import dollars
 from proctor.ledger.events import (
@@ -168,25 +170,38 @@ def show_event(out: Terminal, event: AnyEvent, history: History, root: Path) -> 
         out.heading("Findings")
         show_findings(out, findings)
     if attempt:
-        _show_transcript(out, attempt.started, getattr(ended, "reply", None), root)
+        _show_transcript(out, attempt, root)
 
 
-def _show_transcript(out: Terminal, started: Started, reply: str | None, root: Path) -> None:
-    logs = root / LOGS / started.id
-    kept = {"Prompt": started.prompt, "Reply": reply}
+def transcript(
+    attempt: Attempt, root: Path, variables: Mapping[str, str] = os.environ
+) -> dict[str, str]:
+    """The prompt, the reply and the process's own output, by title, with credentials masked."""
+    logs = root / LOGS / attempt.started.id
+    kept = {"Prompt": attempt.started.prompt, "Reply": getattr(attempt.ended, "reply", None)}
     texts = {
-        title: (Objects(root).get(d) or b"").decode(errors="replace")
-        for title, d in kept.items()
-        if d
+        t: (Objects(root).get(d) or b"").decode(errors="replace") for t, d in kept.items() if d
     }
     for title, name in (("Output", process.STDOUT), ("Error output", process.STDERR)):
         if (logs / name).is_file():
-            cut = " (its end)" if (logs / name).stat().st_size > TRANSCRIPT_LIMIT else ""
-            texts[title + cut] = process.tail(logs / name, TRANSCRIPT_LIMIT)
-    for title, text in texts.items():
-        if text.strip() and not (title == "Output" and text == texts.get("Reply")):
-            out.heading(title)
-            out.quoted(mask(process.plain(text)).splitlines())
+            text = process.tail(logs / name, TRANSCRIPT_LIMIT)
+            cut = (logs / name).stat().st_size > TRANSCRIPT_LIMIT
+            # Half a credential would not be recognised, so a word that is cut off is dropped.
+            text = text.split(None, 1)[-1] if cut and text.strip() else text
+            text = text if attempt.ended else text[: max(map(text.rfind, " \n")) + 1]
+            texts[title + " (its end)" * cut] = text
+    return {
+        title: mask(process.plain(text), variables)
+        for title, text in texts.items()
+        if text.strip() and not (title == "Output" and text == texts.get("Reply"))
+    }
+
+
+def _show_transcript(out: Terminal, attempt: Attempt, root: Path) -> None:
+    started, logs = attempt.started, root / LOGS / attempt.started.id
+    for title, text in transcript(attempt, root).items():
+        out.heading(title)
+        out.quoted(text.splitlines())
     if not logs.is_dir() and not started.producer.relayed:
         out.heading("The process's own output is not in this copy: logs are not committed.")
     elif (logs / "outputs").is_dir():

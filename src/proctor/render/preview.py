@@ -4,10 +4,12 @@ import shlex
 from collections.abc import Iterable, Iterator
 
 from proctor.actions.attempt import Call
+from proctor.actions.upcoming import Upcoming
 from proctor.contract.contract import Contract
 from proctor.files.secrets import credentials
-from proctor.findings import counted, listed
+from proctor.findings import counted, errors, listed
 from proctor.history.spend import duration
+from proctor.render.findings import show_findings
 from proctor.render.terminal import Terminal
 from proctor.study.study import Study
 from proctor.verdict.planned import limits_set, masked
@@ -18,10 +20,8 @@ def _paths(contract: Contract, names: Iterable[str]) -> str:
     return ", ".join(f"{name} ({contract.artifacts[name].where})" for name in names) or "none"
 
 
-def _facts(
-    study: Study, unit: str | None, gate: str | None, call: Call | None
-) -> Iterator[tuple[str, str]]:
-    contract = study.contract
+def facts(study: Study, due: Upcoming) -> Iterator[tuple[str, str]]:
+    contract, unit, gate, call = study.contract, due.unit, due.gate, due.call
     if call:
         launch, started = call.launch, masked(call.started)
         if launch.agent:
@@ -42,20 +42,25 @@ def _facts(
         yield "inputs", _paths(contract, contract.gates[gate].inputs)
 
 
-def show_preview(
-    out: Terminal,
-    study: Study,
-    call: Call | None,
-    prompt: str | None,
-    unit: str | None = None,
-    gate: str | None = None,
-) -> None:
-    out.line((f"Unit {unit}" if unit else f"Gate {gate}", "bold"))
-    for label, value in _facts(study, unit, gate, call):
+def show_preview(out: Terminal, study: Study, due: Upcoming) -> None:
+    if not (due.unit or due.gate):
+        out.line("No unit is due.")
+        return
+    out.line((f"Unit {due.unit}" if due.unit else f"Gate {due.gate}", "bold"))
+    for label, value in facts(study, due):
         out.line((f"{label:<10}", "dim"), value, indent=2, wrap=label == "may")
-    if prompt:
-        out.heading("Prompt" if call else "What to do")
-        out.quoted(prompt.splitlines())
+    if due.prompt:
+        out.heading("Prompt" if due.call else "What to do")
+        out.quoted(due.prompt.splitlines())
+    show_findings(out, errors(study.verdict.gates[due.gate].findings) if due.gate else [])
+    if due.call or due.obstacle:
+        out.line()
+    for warning in warnings_before(study, due.call) if due.call else ():
+        out.line(("warning", "bold yellow"), f": {warning}")
+    if obstacle := due.obstacle:
+        out.line(("proctor cannot start this: ", "bold"), obstacle.message)
+        show_findings(out, [f for f in obstacle.findings if not f.gate])
+        out.line(obstacle.fix, indent=2)
 
 
 def warnings_before(study: Study, call: Call) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The evaluator's view of the files on disk."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -29,6 +29,9 @@ from proctor.study.trials import inspect_search
 from proctor.trials.standing import Standing
 from proctor.verdict.evidence import Integrity, Observation, Signatures
 
+Omitted = Mapping[str, tuple[str, Collection[str]]]
+"""The files that a bundle left out: the SHA-256 of each, and the artifacts that held it."""
+
 
 @dataclass
 class Artifacts:
@@ -43,10 +46,10 @@ class Artifacts:
     def scan(self, artifact: str, recorded: Content | None = None) -> Scan:
         if artifact not in self.scans:
             selection = self.contract.selection(artifact, self.root)
-            self.scans[artifact] = self._scan(selection, recorded)
+            self.scans[artifact] = self._scan(artifact, selection, recorded)
         return self.scans[artifact]
 
-    def _scan(self, selection: Selection, recorded: Content | None) -> Scan:
+    def _scan(self, artifact: str, selection: Selection, recorded: Content | None) -> Scan:
         return scan(self.root, selection, self.hasher, recorded)
 
     def files(self, artifact: str) -> Mapping[str, str]:
@@ -182,6 +185,7 @@ class DiskEvidence(Artifacts):
         now, then = found.content.files, before.files
         absent = [name for name in then if name not in now]
         unavailable = self._unavailable(absent, then, found)
+        unavailable |= found.unfetched.keys() if spec.live else set()  # it may differ by right
         edited = [name for name in then if name in now and now[name].sha256 != then[name].sha256]
         edited += [name for name in absent if name in found.unfetched and name not in unavailable]
         added = [name for name in (*now, *found.unfetched) if name not in then]
@@ -242,17 +246,19 @@ class DiskEvidence(Artifacts):
 class PackedEvidence(DiskEvidence):
     """A stranger's study, out of a bundle: git is not asked, and nothing outside it is read."""
 
-    omitted: Mapping[str, str] = field(kw_only=True)
-    """The SHA-256 of each file that was left out. It stands in for the file, as LFS's does."""
+    omitted: Omitted = field(kw_only=True)
+    """Each digest stands in for its file, as a pointer of LFS does."""
 
-    def _scan(self, selection: Selection, recorded: Content | None) -> Scan:
+    def _scan(self, artifact: str, selection: Selection, recorded: Content | None) -> Scan:
         inside = tuple(filter(self.reaches, selection.patterns))
-        found = super()._scan(replace(selection, patterns=inside, external=False), recorded)
+        found = super()._scan(
+            artifact, replace(selection, patterns=inside, external=False), recorded
+        )
         found.unfetched.update(
             (name, digest)
-            for name, digest in self.omitted.items()
+            for name, (digest, owners) in self.omitted.items()
             if name not in found.paths
-            if (recorded and name in recorded.files) or selection.covers(name)
+            if artifact in owners or selection.covers(name)
         )
         if inside != selection.patterns and not recorded:
             found.unfetched.update(dict.fromkeys(set(selection.patterns) - set(inside)))

@@ -1,6 +1,5 @@
 """Finding a study, reading it, and evaluating it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +18,7 @@ from proctor.findings import Finding
 from proctor.history.history import History
 from proctor.ledger.committed import Committed, compare_with_git
 from proctor.ledger.read import EVENT_NAME, Ledger, read_ledger
-from proctor.study.evidence import DiskEvidence, PackedEvidence
+from proctor.study.evidence import DiskEvidence, Omitted, PackedEvidence
 from proctor.study.signatures import verify_signatures
 from proctor.verdict.evaluate import evaluate
 from proctor.verdict.evidence import Integrity
@@ -73,7 +72,7 @@ def open_study(
     *,
     online: bool = False,
     signers: Signers | None = None,
-    omitted: Mapping[str, str] | None = None,
+    omitted: Omitted | None = None,
 ) -> Study:
     """`omitted` is given for a study out of a bundle, and only then."""
     ledger = read_ledger(root)

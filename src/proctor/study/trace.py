@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from proctor.checks import claims, numbers
 from proctor.checks.reading import manuscripts, read
@@ -52,7 +51,7 @@ class Tracer:
         if target in known:
             link = self._claim(*known[target])
         elif target in self.study.contract.artifacts:
-            link = self._artifact(target)
+            link = self.artifact(target)
         elif target in self.study.history.search.trials:
             link = self._trial(target)
         elif file and line.isdecimal():
@@ -69,12 +68,8 @@ class Tracer:
         )
         return link
 
-    def _options(self, name: str) -> Iterator[Any]:
-        calls = (call for calls in self.study.contract.checks.values() for call in calls)
-        return (call.options for call in calls if call.name == name)
-
     def _claims(self) -> Iterator[tuple[int, Claim, claims.Options]]:
-        for options in self._options("claims"):
+        for options in self.study.contract.options_of("claims"):
             with suppress(Unreadable):
                 listing = read(Claims, self.study.evidence, options.claims).value.claims
                 yield from ((index, claim, options) for index, claim in enumerate(listing))
@@ -118,7 +113,7 @@ class Tracer:
             link.links += [n for n in self._numbers(place[0], place[1], deep=False) if n.broken]
         behind = [options.results] * bool(claim.outcomes) + [options.quotes] * bool(claim.evidence)
         link.links += [
-            self._artifact(name) for name in (*behind, options.manuscript, options.claims) if name
+            self.artifact(name) for name in (*behind, options.manuscript, options.claims) if name
         ]
         return link
 
@@ -162,7 +157,7 @@ class Tracer:
                     f"{counted(len(rows), 'row')} of {observed.rows.name}, at lines {lines}",
                     "incomplete" if faults else "complete",
                 )
-                below.links = [*faults, self._artifact(planned.results)]
+                below.links = [*faults, self.artifact(planned.results)]
                 interval = (
                     f" [{found.ci_low:.4g}, {found.ci_high:.4g}]"
                     if found.ci_low is not None
@@ -173,7 +168,7 @@ class Tracer:
 
     def _numbers(self, file: str, lines: range, *, deep: bool) -> Iterator[Link]:
         evidence = self.study.evidence
-        for options in self._options("numbers"):
+        for options in self.study.contract.options_of("numbers"):
             if file in evidence.files(options.manuscript):
                 for number in (
                     n for report in numbers.audits(options, evidence) for n in report.numbers
@@ -191,7 +186,7 @@ class Tracer:
                             label,
                             number.status,
                             number.status in ("mismatch", "unsupported"),
-                            [self._artifact(a) for a in used],
+                            [self.artifact(a) for a in used],
                         )
 
     def _line(self, typed: str, line: int) -> Link:
@@ -213,9 +208,9 @@ class Tracer:
         ]
         links += self._numbers(file, range(line, line + 1), deep=True)
         state = "traced" if links else "no claim or number here"
-        return Link("line", f"{file}:{line}", state, links=[*links, self._artifact(owner)])
+        return Link("line", f"{file}:{line}", state, links=[*links, self.artifact(owner)])
 
-    def _artifact(self, name: str) -> Link:
+    def artifact(self, name: str) -> Link:
         contract, verdict = self.study.contract, self.study.verdict
         artifact = verdict.artifacts[name]
         broken = artifact.state != "current" or artifact.spoiled or bool(errors(artifact.problems))
@@ -256,7 +251,5 @@ class Tracer:
                 link.links.append(
                     Link("approval", f"{gate.id}{by}", gate.state, gate.state in FAILS)
                 )
-        link.links += [
-            self._artifact(need) for need in (contract.units[unit].needs if unit else ())
-        ]
+        link.links += [self.artifact(need) for need in (contract.units[unit].needs if unit else ())]
         return link

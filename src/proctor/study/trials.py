@@ -94,7 +94,10 @@ class _Inspector:
         if seen.unavailable and not files:
             self.standing.unavailable = True
             message = f"`{trial}` was not checked, for want of {listed(seen.unavailable)}"
-            fix = "Fetch or copy the data: git ignores it, or LFS, git-annex or DVC holds it."
+            fix = (
+                "Fetch or copy the data: git ignores it, LFS, git-annex or DVC holds it, or a "
+                "bundle left it out."
+            )
             self.say("artifact-unavailable", message, fix, seen.unavailable[0], "warning")
             return False
         how = "; ".join(f"{verb} {listed(names)}" for verb, names in changes.items() if names)

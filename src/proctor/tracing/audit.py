@@ -67,7 +67,13 @@ def audit(
     findings += [*filter(None, found), *manuscript.findings]
     findings += [replace(finding, severity="error") for finding in unread] if strict else unread
     report = Audit(
-        listing, list(dict.fromkeys(findings)), binder.facts.recorded, binder.facts.files
+        listing,
+        list(dict.fromkeys(findings)),
+        binder.facts.recorded,
+        binder.facts.files,
+        manuscript,
+        results,
+        ordered,
     )
     if not report.checked and not report.counts["waived"]:
         message = "no number in the manuscript reads as a result, so nothing was checked"

@@ -60,7 +60,7 @@ class Formulas:
     def evaluate(self, text: str) -> Evaluated:
         if len(text) > LENGTH_LIMIT:
             raise FormulaError(f"it is past the limit of {LENGTH_LIMIT} characters")
-        bare = "#" in text and not re.search(r"(?:^|[\s(*/+-])\[", text)
+        bare = references(text) == [text]
         parser = _Parser(self, _TOKEN.findall(f"[{text}]" if bare else text)[::-1])
         try:
             parser.result.value = _single(parser.expression())
@@ -72,9 +72,9 @@ class Formulas:
             raise FormulaError("it must name a recorded value, as [file#/pointer], and be finite")
         return parser.result
 
-    def look_up(self, reference: str) -> list[float]:
-        pattern, _, path = reference.strip().partition("#")
-        pattern, names = pattern.removeprefix("./"), self.results.names
+    def documents(self, reference: str) -> dict[str, Any]:
+        """The result files that a reference names."""
+        pattern, names = reference.strip().partition("#")[0].removeprefix("./"), self.results.names
         files = [name for name in names if name == pattern or fnmatchcase(name, pattern)]
         files = files or [name for name in names if fnmatchcase(name, f"*/{pattern}")]
         if not files:
@@ -82,16 +82,30 @@ class Formulas:
         for name in files:
             if name not in self._documents:
                 self._documents[name] = self.results.read(name)
-        found = [self._documents[name] for name in files]
-        for part in pointer.split(path if path[:1] in ("", "/") else f"/{path}"):
-            found = [inner for value in found for inner in _step(value, part)]
+        return {name: self._documents[name] for name in files}
+
+    def look_up(self, reference: str) -> list[float]:
+        found = list(self.documents(reference).values())
+        for part in steps_of(reference):
+            found = [inner for value in found for inner in step(value, part)]
         flat = (item for value in found for item in (value if isinstance(value, list) else [value]))
         if numbers := [number for item in flat if (number := as_number(item)) is not None]:
             return numbers
         raise FormulaError(f"{reference} holds no number")
 
 
-def _step(value: Any, part: str) -> Iterator[Any]:
+def references(formula: str) -> list[str]:
+    if "#" in formula and not re.search(r"(?:^|[\s(*/+-])\[", formula):
+        return [formula]
+    return [token[1:-1] for token in _TOKEN.findall(formula) if token[0] == "[" and token[1:]]
+
+
+def steps_of(reference: str) -> tuple[str, ...]:
+    path = reference.strip().partition("#")[2]
+    return pointer.split(path if path[:1] in ("", "/") else f"/{path}")
+
+
+def step(value: Any, part: str) -> Iterator[Any]:
     """A key, an index or `*`; of rows, `column=value` or a column; of numbers, `max` or `min`."""
     if isinstance(value, dict):
         yield from (

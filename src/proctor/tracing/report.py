@@ -5,8 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from proctor.findings import Finding
+from proctor.manuscript.model import Manuscript
+from proctor.manuscript.numbers import Printed
 from proctor.manuscript.sources import Sources
 from proctor.tracing.model import STATUSES, Status, Trace
+from proctor.tracing.results import Results
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Audit:
     findings: list[Finding]
     values: int
     files: int
+    manuscript: Manuscript
+    results: Results
+    printed: list[Printed]
+    """Where each of `numbers` stands in the manuscript."""
     lines: dict[tuple[str | None, int | None], str] = field(default_factory=dict)
     """The source line of each finding."""
 

@@ -123,7 +123,10 @@ class Provenance:
             yield Finding("frozen-changed", message, fix, file=file)
         if artifact.state == "unavailable":
             message = f"`{name}` was not checked, for want of {listed(seen.unavailable)}"
-            fix = "Fetch or copy the data: git ignores it, or LFS, git-annex or DVC holds it."
+            fix = (
+                "Fetch or copy the data: git ignores it, LFS, git-annex or DVC holds it, or a "
+                "bundle left it out."
+            )
             yield Finding("artifact-unavailable", message, fix, "warning", file=seen.unavailable[0])
         elif artifact.state == "missing" and artifact.pin:
             message = f"`{name}` was recorded, and is gone: {listed(seen.removed) or spec.where}"
