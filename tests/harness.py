@@ -37,7 +37,6 @@ for library in (
     "jsonschema_rs",
     "pathspec",
     "platformdirs",
-    "scipy.special",
     "numpy.fft",
     "numpy.random",
 ):

@@ -19,7 +19,7 @@ from proctor.errors import ProctorError, Refused
 from proctor.files.digest import Hasher
 from proctor.guard.protected import Protections
 from proctor.render.as_json import trace_json, verdict_json
-from proctor.study.stat_cache import open_quickly
+from proctor.study.quick import open_quickly
 from proctor.study.study import Study, find_root, open_study
 from proctor.study.trace import Tracer
 from proctor.tracing.results import find_results

@@ -116,7 +116,7 @@ def run(argv: list[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # nearly all that a command builds lives until it ends
+    gc.set_threshold(5_000_000)  # nearly all that a command builds lives until it ends
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -124,4 +124,6 @@ def main() -> None:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, _interrupt)
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # or the interpreter would sweep all of it on the way out
+    sys.exit(code)

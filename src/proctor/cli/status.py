@@ -25,7 +25,7 @@ def status(
     """
     from proctor.render.as_json import dumps, verdict_json
     from proctor.render.verdict import show_status
-    from proctor.study.stat_cache import open_quickly
+    from proctor.study.quick import open_quickly
     from proctor.study.study import find_root
 
     with Output("status", "json" if output == "json" else "text").errors_too():

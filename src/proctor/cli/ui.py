@@ -1,3 +1,4 @@
+import gc
 import secrets
 import socket
 import webbrowser
@@ -35,6 +36,7 @@ def ui(
     from proctor.web.session import Session
 
     actor(None)  # refuses inside a process that proctor started
+    gc.set_threshold(200_000)  # unlike other commands, this one lives on and makes garbage
     root = study_root()
     with socket.create_server(("127.0.0.1", port)) as listener:
         session = Session(root or Path.cwd().resolve(), root if root and is_study(root) else None)

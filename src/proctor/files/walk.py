@@ -67,6 +67,10 @@ class Selection:
 
         return GitIgnoreSpec.from_lines(normalize("NFC", line) for line in self.ignore)
 
+    @cached_property
+    def _parts(self) -> list[tuple[str, ...]]:
+        return [PurePosixPath(pattern).parts for pattern in self.patterns]
+
     def ignores(self, name: str) -> bool:
         """`ignore` is read from the study's folder and from the artifact's own."""
         if self.withheld and any(within(name, path) for path in self.withheld):
@@ -79,7 +83,7 @@ class Selection:
     def covers(self, name: str) -> bool:
         """Whether a file of this name would belong to the selection."""
         parts = PurePosixPath(name).parts
-        named = any(_matches(PurePosixPath(pattern).parts, parts) for pattern in self.patterns)
+        named = any(_matches(pattern, parts) for pattern in self._parts)
         return named and not self.ignores(name)
 
 

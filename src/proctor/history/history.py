@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
+from typing import Any, TypeVar, get_args
 
 from proctor.history.attempts import Attempt
 from proctor.history.gates import GateHistory, replay_gate
@@ -24,6 +26,8 @@ from proctor.ledger.events import (
 )
 from proctor.ledger.order import Order
 
+E = TypeVar("E")
+
 
 @dataclass(frozen=True)
 class Freeze:
@@ -42,53 +46,59 @@ class History:
     def __init__(self, events: Iterable[AnyEvent]) -> None:
         self.events = {event.id: event for event in events}
         self.order = Order(self.events.values())
-        self.pins: list[Pinned | Amended] = []
-        self.records: dict[str, list[Recorded]] = defaultdict(list)
-        self.decisions: dict[str, list[Decided]] = defaultdict(list)
-        self.amendments: list[Amended] = []
-        self.signings: list[Signed] = []
-        self._searched: list[SearchEvent] = []
-        self._reruns: list[Reproduced] = []
-        self.attempts: dict[str, Attempt] = {}
-        self._freezes: dict[str, list[Recorded | Decided | Amended]] = defaultdict(list)
-        rejections = (event for event in self.events.values() if isinstance(event, Rejected))
-        self.disowned = {forged for event in rejections for forged in event.disowns}
+        self._by_type: dict[type, list[Any]] = defaultdict(list)
         for event in self.events.values():
-            objects = isinstance(event, Decided) and event.outcome not in PASSING
-            if event.id not in self.disowned or objects:  # disowning must not shed a no
-                self._replay(event)
-
-    def _replay(self, event: AnyEvent) -> None:
-        match event:
-            case Pinned():
-                self.pins.append(event)
-            case Started():
-                self.attempts[event.id] = Attempt(event)
-            case Recorded():
-                self.records[event.unit].append(event)
-            case Reproduced():
-                self._reruns.append(event)
-            case Decided():
-                self.decisions[event.gate].append(event)
-            case Amended():
-                self.amendments.append(event)
-                if event.rules is not None:
-                    self.pins.append(event)
-            case Signed():
-                self.signings.append(event)
-            case Rejected():
-                pass
-            case _:
-                self._searched.append(event)
-        if isinstance(event, End) and event.run and event.run.attempt in self.attempts:
-            self.attempts[event.run.attempt].ended = event
-        if isinstance(event, Recorded | Decided | Amended):
-            for artifact in (*event.freezes, *getattr(event, "thaws", ())):
+            self._by_type[type(event)].append(event)
+        self.disowned = {forged for event in self.every(Rejected) for forged in event.disowns}
+        self.pins: list[Pinned | Amended] = [
+            event for event in self._standing(Pinned, Amended) if event.rules is not None
+        ]
+        self.amendments: list[Amended] = self._standing(Amended)
+        self.signings: list[Signed] = self._standing(Signed)
+        self._reruns: list[Reproduced] = self._standing(Reproduced)
+        self.records: dict[str, list[Recorded]] = defaultdict(list)
+        for record in self._standing(Recorded):
+            self.records[record.unit].append(record)
+        self.decisions: dict[str, list[Decided]] = defaultdict(list)
+        for decision in self._standing(Decided):
+            self.decisions[decision.gate].append(decision)
+        self.attempts = {started.id: Attempt(started) for started in self._standing(Started)}
+        for end in self._standing(*get_args(End)):
+            if end.run and (attempt := self.attempts.get(end.run.attempt)):
+                attempt.ended = end
+        self._freezes: dict[str, list[Recorded | Decided | Amended]] = defaultdict(list)
+        for event in self._standing(Recorded, Decided, Amended):
+            for artifact in (*event.freezes, *(event.thaws if event.type == "amended" else ())):
                 self._freezes[artifact].append(event)
+
+    def every(self, kind: type[E]) -> list[E]:
+        """Disowned ones too."""
+        return self._by_type.get(kind, [])
+
+    def _standing(self, *kinds: type) -> list[Any]:
+        """The events of these types that count, in replay order. Disowning must not shed a no."""
+        events: list[Any] = [
+            event
+            for kind in kinds
+            for event in self._by_type.get(kind, ())
+            if event.id not in self.disowned or (kind is Decided and event.outcome not in PASSING)
+        ]
+        return sorted(events, key=attrgetter("depth", "id")) if len(kinds) > 1 else events
+
+    @cached_property
+    def attempts_by_subject(self) -> dict[tuple[str | None, str | None], list[Attempt]]:
+        """By unit and gate, one of which is None. Reproductions and trials are left out."""
+        groups: dict[tuple[str | None, str | None], list[Attempt]] = defaultdict(list)
+        for attempt in self.attempts.values():
+            if not (attempt.started.again or attempt.started.trial):
+                groups[attempt.started.unit, attempt.started.gate].append(attempt)
+        return groups
 
     @cached_property
     def search(self) -> Search:
-        return replay_search(self._searched, self.attempts.values(), self.order)
+        return replay_search(
+            self._standing(*get_args(SearchEvent)), self.attempts.values(), self.order
+        )
 
     @property
     def begun(self) -> bool:
@@ -134,9 +144,4 @@ class History:
         return replay_gate(gate, self.decisions.get(gate, []), self.amendments, self.order)
 
     def attempts_at(self, *, unit: str | None = None, gate: str | None = None) -> list[Attempt]:
-        return [
-            a
-            for a in self.attempts.values()
-            if (a.started.unit, a.started.gate) == (unit, gate)
-            if not (a.started.again or a.started.trial)
-        ]
+        return self.attempts_by_subject.get((unit, gate), [])

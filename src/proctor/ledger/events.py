@@ -163,7 +163,7 @@ class Recorded(Event):
         default=False, description="Unchanged outputs were sealed over changed inputs."
     )
     freezes: Digests = Field(
-        default={}, description="Frozen outputs, reworked by leave of an amendment."
+        default_factory=dict, description="Frozen outputs, reworked by leave of an amendment."
     )
 
     @property
@@ -219,7 +219,7 @@ class Decided(Event):
     outcome: Outcome
     inputs: Digests
     send_back: SendBack | None = None
-    freezes: Digests = {}
+    freezes: Digests = Field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     answers: tuple[Answer, ...] = ()
     comment: str | None = None
@@ -243,19 +243,20 @@ class Amended(Event):
         default=(), description="Gates whose earlier passes no longer count."
     )
     freezes: Digests = Field(
-        default={}, description="Frozen artifacts, at their accepted new digests."
+        default_factory=dict, description="Frozen artifacts, at their accepted new digests."
     )
     thaws: tuple[str, ...] = Field(
         default=(), description="Frozen artifacts that may be reworked once."
     )
     repairs: dict[str, Digests] = Field(
-        default={}, description="For each `run` unit, inputs whose changes were only repairs."
+        default_factory=dict,
+        description="For each `run` unit, inputs whose changes were only repairs.",
     )
     reopens: str | None = None
     budget: int | None = None
     keeps: str | None = None
     kept: Sha256 | None = Field(default=None, description="The decision that `keeps` carries.")
-    inputs: Digests = Field(default={}, description="The inputs that it is carried to.")
+    inputs: Digests = Field(default_factory=dict, description="The inputs that it is carried to.")
 
 
 class Signed(Event):

@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -16,7 +16,7 @@ from proctor.findings import Finding
 from proctor.ledger.events import EVENT, AnyEvent
 
 EVENT_NAME = re.compile(r"([0-9]{8})-([0-9a-f]{64})\.json")
-EVENT_LIMIT = 16 * MIB
+EVENT_LIMIT, _USUAL = 16 * MIB, 16 * 1024
 RESTORE = "Run `proctor restore --ledger`, which takes it from git, or copy it from a backup."
 
 
@@ -40,6 +40,16 @@ def file_names(root: Path) -> list[str]:
     return sorted(name for name in names if EVENT_NAME.fullmatch(name) or not is_litter(name))
 
 
+def _read(path: str) -> bytes:
+    """Without a file object, which would cost more than the read."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        data = os.read(descriptor, _USUAL)
+        return data + os.read(descriptor, EVENT_LIMIT) if len(data) == _USUAL else data
+    finally:
+        os.close(descriptor)
+
+
 def parse_event(name: str, data: bytes) -> AnyEvent:
     """Raises ValueError, saying why, where these bytes are not the event of that name."""
     match = EVENT_NAME.fullmatch(name)
@@ -49,7 +59,7 @@ def parse_event(name: str, data: bytes) -> AnyEvent:
         twins = (sha256(twin) for twin in line_ending_twins(data))
         raise ValueError("differs only in line endings" if match[2] in twins else "was edited")
     try:
-        event = EVENT.validate_json(data)
+        event: AnyEvent = EVENT.validator.validate_json(data)
     except ValidationError:
         raise ValueError("is not a valid event, or was written by a newer proctor") from None
     vars(event).update(id=match[2], depth=int(match[1]))
@@ -65,17 +75,19 @@ def event_bytes(root: Path, event: AnyEvent) -> bytes:
 
 def read_ledger(root: Path) -> Ledger:
     ledger = Ledger(file_names(root))
-    depths = {m[2]: int(m[1]) for name in ledger.names if (m := EVENT_NAME.fullmatch(name))}
     folder = f"{root / LEDGER}{os.sep}"
 
     def report(code: str, name: str, message: str, fix: str = RESTORE) -> None:
         ledger.problems.append(Finding(code, message, fix, file=f"{LEDGER}/{name}"))
 
+    @cache
+    def depths() -> dict[str, int]:
+        return {m[2]: int(m[1]) for name in ledger.names if (m := EVENT_NAME.fullmatch(name))}
+
+    expected: tuple[tuple[str, ...], int] = (), 0
     for name in ledger.names:
         try:
-            with open(folder + name, "rb", buffering=0) as stream:
-                size = os.fstat(stream.fileno()).st_size
-                event = parse_event(name, stream.read(min(size, EVENT_LIMIT)))
+            event = parse_event(name, _read(folder + name))
         except (ValueError, OSError) as error:
             why = f"cannot be read: {error.strerror}" if isinstance(error, OSError) else error
             if EVENT_NAME.fullmatch(name):
@@ -84,13 +96,15 @@ def read_ledger(root: Path) -> Ledger:
                 fix = "Remove it, or run `proctor restore --ledger` to move it aside."
                 report("event-stray", name, f"{name} {why}", fix)
             continue
-        if absent := [parent for parent in event.parents if parent not in depths]:
+        if (event.parents, event.depth) == expected:
+            pass  # it follows the one before it, as nearly all do
+        elif absent := [parent for parent in event.parents if parent not in depths()]:
             message = f"event {absent[0]} is gone: event {event.short} follows it"
             report("event-missing", name, message)
-        elif event.depth != 1 + max((depths[parent] for parent in event.parents), default=-1):
+        elif event.depth != 1 + max((depths()[parent] for parent in event.parents), default=-1):
             report("event-edited", name, f"event {event.short} was renamed: its depth is wrong")
             continue
-        ledger.events[event.id] = event
+        ledger.events[event.id], expected = event, ((event.id,), event.depth + 1)
     return ledger
 
 

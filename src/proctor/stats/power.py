@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from proctor.stats.distributions import t_quantile
+from proctor.stats.distributions import noncentral_t_probability, t_quantile
 
 
 def shrinkage(t_values: Sequence[float]) -> float:
@@ -15,10 +15,6 @@ def shrinkage(t_values: Sequence[float]) -> float:
 
 def power(effect: float, freedom: float, level: float) -> float:
     """`effect` is in standard errors."""
-    from scipy import special
-
     if level <= 0:
         return 0.0
-    bar = -t_quantile(level, freedom)
-    missed = float(special.nctdtr(freedom, effect, bar))
-    return 1 - missed if missed == missed else float(effect > bar)  # NaN far out in a tail
+    return 1 - noncentral_t_probability(-t_quantile(level, freedom), freedom, effect)

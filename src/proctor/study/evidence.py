@@ -1,16 +1,17 @@
 """The evaluator's view of the files on disk."""
 
 import posixpath
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 from proctor.checks.base import Resolution
+from proctor.checks.registry import find_check
 from proctor.contract.base import parse
 from proctor.contract.brief import Brief
-from proctor.contract.contract import Contract
+from proctor.contract.contract import CheckCall, Contract
 from proctor.contract.graph import STUDY
 from proctor.errors import Unreadable, UsageError
 from proctor.files import documents, git, tables
@@ -27,10 +28,14 @@ from proctor.ledger.events import Pin
 from proctor.study.holdout import copies
 from proctor.study.trials import inspect_search
 from proctor.trials.standing import Standing
-from proctor.verdict.evidence import Integrity, Observation, Signatures
+from proctor.verdict.evidence import Checked, Integrity, Observation, Signatures
 
 Omitted = Mapping[str, tuple[str, Collection[str]]]
 """The files that a bundle left out: the SHA-256 of each, and the artifacts that held it."""
+
+
+Memo = Callable[["DiskEvidence", CheckCall, Callable[[], Checked]], Checked]
+"""Gives what a check found before, or else runs it."""
 
 
 @dataclass
@@ -116,6 +121,7 @@ class DiskEvidence(Artifacts):
     history: History = field(kw_only=True)
     signatures: Signatures = field(kw_only=True)
     online: bool = False
+    memo: Memo | None = None
 
     @cached_property
     def brief(self) -> Brief | None:
@@ -152,6 +158,17 @@ class DiskEvidence(Artifacts):
         from proctor.study.online import resolve_doi
 
         return resolve_doi(doi)
+
+    def run_check(self, call: CheckCall) -> Checked:
+        def run() -> Checked:
+            check, found = find_check(call.name), list[Finding]()
+            try:
+                found.extend(check.run(call.options, self))
+                return found, check.ceiling(call.options, self) if check.ceiling else None
+            except Unreadable as error:
+                return [*found, error.finding], None
+
+        return self.memo(self, call, run) if self.memo else run()
 
     def copy(self, digest: str) -> bytes | None:
         return Objects(self.root).get(digest)

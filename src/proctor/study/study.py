@@ -18,7 +18,7 @@ from proctor.findings import Finding
 from proctor.history.history import History
 from proctor.ledger.committed import Committed, compare_with_git
 from proctor.ledger.read import EVENT_NAME, Ledger, read_ledger
-from proctor.study.evidence import DiskEvidence, Omitted, PackedEvidence
+from proctor.study.evidence import DiskEvidence, Memo, Omitted, PackedEvidence
 from proctor.study.signatures import verify_signatures
 from proctor.verdict.evaluate import evaluate
 from proctor.verdict.evidence import Integrity
@@ -73,6 +73,7 @@ def open_study(
     online: bool = False,
     signers: Signers | None = None,
     omitted: Omitted | None = None,
+    memo: Memo | None = None,
 ) -> Study:
     """`omitted` is given for a study out of a bundle, and only then."""
     ledger = read_ledger(root)
@@ -95,16 +96,20 @@ def open_study(
         history=history,
         signatures=verify_signatures(root, contract, history, signers),
         online=online,
+        memo=memo,
     )
     return Study(root, contract, ledger, history, evidence, evaluate(contract, history, evidence))
 
 
-def _integrity(root: Path, ledger: Ledger, committed: Committed, history: History) -> Integrity:
-    findings = [*ledger.problems, *committed.findings]
-    sound = {*ledger.events, *(name[9:73] for name in committed.lost)}
+def _git_has_the_rest(ledger: Ledger, committed: Committed) -> bool:
     wanted = {match[2] for name in ledger.names if (match := EVENT_NAME.fullmatch(name))}
     wanted.update(parent for event in ledger.events.values() for parent in event.parents)
-    restorable = wanted <= sound
+    return wanted <= {*ledger.events, *(name[9:73] for name in committed.lost)}
+
+
+def _integrity(root: Path, ledger: Ledger, committed: Committed, history: History) -> Integrity:
+    findings = [*ledger.problems, *committed.findings]
+    restorable = not ledger.problems or _git_has_the_rest(ledger, committed)
     if ledger.events and not history.pins and not ledger.problems:
         findings.append(Finding("event-missing", "no event pins the rules", "Use a backup."))
         restorable = False

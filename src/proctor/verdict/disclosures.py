@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from proctor.contract.contract import Node
 from proctor.files.layout import TRIALS
 from proctor.findings import Finding, counted, listed
-from proctor.history.attempts import Attempt
 from proctor.history.history import History
 from proctor.ledger.events import Amended, Pinned, Rejected, Reproduced
 from proctor.verdict.artifacts import Provenance
@@ -64,16 +63,13 @@ def disclosures(history: History, signatures: Signatures) -> Iterator[Finding]:
             f"`init` pinned edited rules {counted(repins, 'time')}, before any run or decision"
         )
         yield Finding("rules-repinned", message, severity="note")
-    groups: dict[tuple[str | None, str | None], list[Attempt]] = {}
     if imported := sum(event.imported for event in history.events.values()):
         message = (
             f"{counted(imported, 'event')} came from another tool: proctor ran and recomputed "
             "none of that work"
         )
         yield Finding("imported", message, severity="warning")
-    reruns = Counter(
-        (e.unit, e.result) for e in history.events.values() if isinstance(e, Reproduced)
-    )
+    reruns = Counter((event.unit, event.result) for event in history.every(Reproduced))
     for name in dict.fromkeys(unit for unit, _ in reruns):
         results = listed(
             f"{count} {result}" for (unit, result), count in reruns.items() if unit == name
@@ -96,11 +92,8 @@ def disclosures(history: History, signatures: Signatures) -> Iterator[Finding]:
         what = f"`{launched_unit}`" if launched_unit else "trials"
         message = f"{what} ran {counted(count, 'time')} behind: {shlex.join(launcher)}"
         yield Finding("launcher", message, severity="note", unit=launched_unit)
-    for attempt in history.attempts.values():
-        if not (attempt.started.again or attempt.started.trial):
-            groups.setdefault((attempt.started.unit, attempt.started.gate), []).append(attempt)
-    for (worker, gate), attempts in groups.items():
-        rejected = sum(isinstance(attempt.ended, Rejected) for attempt in attempts)
+    for (worker, gate), attempts in history.attempts_by_subject.items():
+        rejected = sum(type(attempt.ended) is Rejected for attempt in attempts)
         unfinished = sum(attempt.ended is None for attempt in attempts)
         if len(attempts) > 1 or rejected or unfinished:
             counts = {

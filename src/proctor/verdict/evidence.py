@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from proctor.checks.base import Evidence
+from proctor.contract.brief import Ceiling
+from proctor.contract.contract import CheckCall
 from proctor.findings import Finding
 from proctor.ledger.events import Pin
 
@@ -59,6 +61,9 @@ class Signatures:
         return list(dict.fromkeys(s.trusted_as or s.signer or "" for s in self.counting(event)))
 
 
+Checked = tuple[list[Finding], Ceiling | None]
+
+
 class StudyEvidence(Evidence, Protocol):
     @property
     def integrity(self) -> Integrity: ...
@@ -74,6 +79,8 @@ class StudyEvidence(Evidence, Protocol):
 
     def validate(self, artifact: str) -> list[Finding]:
         """Whether the artifact is whole and fits its schema."""
+
+    def run_check(self, call: CheckCall) -> Checked: ...
 
     def copy(self, digest: str) -> bytes | None:
         """An object's bytes."""

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, replace
 
 from proctor.checks.base import UNAVAILABLE
-from proctor.checks.registry import find_check
 from proctor.contract.contract import Node
-from proctor.errors import Unreadable
 from proctor.findings import Finding, Severity, counted, errors, listed
 from proctor.history.gates import Ruling
 from proctor.ledger.events import Decided
@@ -116,13 +114,9 @@ class _Judge:
         }
         found: list[Finding] = []
         for call in self.contract.checks[self.name]:
-            try:
-                check = find_check(call.name)
-                found.extend(check.run(call.options, self.chain.evidence))
-                if check.ceiling:
-                    self.verdict.ceiling = check.ceiling(call.options, self.chain.evidence)
-            except Unreadable as error:
-                found.append(error.finding)
+            findings, ceiling = self.chain.evidence.run_check(call)
+            found += findings
+            self.verdict.ceiling = ceiling or self.verdict.ceiling
         found = [replace(f, gate=self.name, unit=f.unit or owner.get(f.file or "")) for f in found]
         self.verdict.findings += found
         return errors(found)

@@ -15,7 +15,7 @@ from proctor.errors import Refused, UsageError
 from proctor.files import atomic, layout
 from proctor.files.digest import Hasher, sha256
 from proctor.files.walk import walk
-from proctor.study.stat_cache import open_quickly
+from proctor.study.quick import open_quickly
 from proctor.study.study import Study, open_study
 from proctor.web.approvals import Approvals
 from proctor.web.job import Job
