@@ -223,6 +223,28 @@ def test_seeds_in_folder_names_best_epochs_units_and_intervals(folder):
     folder("audit", "p.md", "--results", "runs").expect(1, "ci_high holds 0.36")
 
 
+@pytest.mark.parametrize(
+    ("ends", "wrong"),
+    [
+        ("0.112, 0.171", None),
+        ("0.141, 0.171", "0.112"),
+        ("0.112, 0.263", "0.171"),
+        ("0.204, 0.263", None),
+    ],
+)
+def test_both_ends_of_an_interval_come_from_one_recorded_interval(folder, ends, wrong):
+    rows = "task,gain,ci_low,ci_high\nfirst,0.141,0.112,0.171\nsecond,0.233,0.204,0.263\n"
+    folder.write("gains.csv", rows)
+    folder.write("paper.md", f"# Results\n\nThe 95% CI is [{ends}].\n")
+    folder("audit", "paper.md", "--results", "gains.csv").expect(int(bool(wrong)), wrong or "PASS")
+
+
+def test_a_short_number_that_is_stated_as_a_measure_is_a_result(audited):
+    assert (
+        audited("# Results\n\nOn new data the error is 0.008.\n").statuses["0.008"] == "unsupported"
+    )
+
+
 def test_e3_a_row_for_a_run_that_never_happened(audited):
     assert audited(MARKDOWN + "| Widest | 0.611 | 29.3 | 2510 | -33.1% |\n").flagged == [
         "0.611",

@@ -44,7 +44,7 @@ class Contents:
 
 
 def choose(study: Study, omit: Sequence[str], larger_mib: float | None) -> Contents:
-    contents = _evidence(study)
+    contents = evidence_files(study)
     evidence = dict(contents.digests)
     for name in sorted(os.listdir(study.root / OBJECTS)):
         if not is_litter(name):
@@ -77,7 +77,7 @@ def choose(study: Study, omit: Sequence[str], larger_mib: float | None) -> Conte
     return contents
 
 
-def _evidence(study: Study) -> Contents:
+def evidence_files(study: Study) -> Contents:
     """The artifacts, and the results, code and data of trials."""
     contents, evidence = Contents(), study.evidence
     wanted = [(evidence, name, a.pin) for name, a in study.verdict.artifacts.items()]

@@ -21,7 +21,7 @@ EPILOG = """Start with `proctor init`; `proctor status` then always gives the ne
 Exit codes: 0 holds, 1 fails, 2 usage or config error, 3 not finished."""
 GROUPS = {
     "Start": ("demo", "init", "setup", "doctor"),
-    "Look (these record nothing)": ("audit", "status", "check", "trace", "log", "report"),
+    "Look (these record nothing)": ("audit", "status", "check", "trace", "log", "report", "bench"),
     "Work": ("ui", "next", "seal", "challenge", "revise", "reproduce", "restore"),
     "Explore": ("trial", "holdout"),
     "Decide (a person, at a terminal)": ("decide", "amend", "sign"),

@@ -44,7 +44,7 @@ class Output:
         self,
         text: Callable[[Terminal], None],
         json: Callable[[], Any],
-        brief: Callable[[], summary.Summary],
+        brief: Callable[[], summary.Summary] | None = None,
         html: Callable[[], str] | None = None,
     ) -> None:
         from proctor.render.as_json import dumps
@@ -53,9 +53,9 @@ class Output:
             text(Terminal())
         if self.format == "json":
             self.write(dumps(json()))
-        elif self.format == "html":
+        elif self.format == "html" and brief:
             self.write(html() if html else f"<!doctype html><p>{escape(brief().headline)}</p>")
-        elif self.format != "text":
+        elif self.format != "text" and brief:
             from proctor.render.ci import RENDERERS
 
             self.write(RENDERERS[self.format](brief()))

@@ -6,6 +6,7 @@ from proctor.manuscript.numbers import Printed
 from proctor.tracing.binder import LIKELY
 from proctor.tracing.computed import from_neighbours, from_tables, mean_of_cells, sum_of_neighbours
 from proctor.tracing.context import Context
+from proctor.tracing.intervals import hold_intervals_together
 from proctor.tracing.model import FLAGGED, SOUND, Trace
 from proctor.tracing.prose_changes import trace_change
 from proctor.tracing.refute import near_miss, refute
@@ -39,6 +40,7 @@ def trace_sentence(sentence: Sentence) -> None:
     for number in sentence.numbers:
         if number.spread_of in paper.traces and number.spread_of and number not in paper.traces:
             paper.keep(paper.spreads.trace(number, paper.traces[number.spread_of]))
+    hold_intervals_together(sentence)
     for number in sentence.changes:  # a range is one claim
         partner = paper.traces.get(number.range_with) if number.range_with else None
         if partner and partner.status in FLAGGED and paper.traces[number].status in SOUND:

@@ -15,6 +15,9 @@ Role = Literal["result", "doubtful", "setting", "ignored"]
 Zone = Literal["results", "setup", "introduction", "plain"]
 
 _UNIT = re.compile(r"(?:[mµμn]?s|sec|min|h|x|pp|dB|[kKMGT]i?B|[kKM]|[mck]?m|[mk]?g)\b")
+_OUTCOME = re.compile(
+    r"(?i)\b(?:accuracy|loss|error|score|recall|f1|auc|r?mse|mae) (?:of|is|was) $"
+)
 _SYMBOL = re.compile(
     r"(?<![^\W\d_])([^\W\d_])(?:[_^]\{[^{}]*\}|_\w+|[²\d]|\([\d, ]+\))*\s?[=≈∈<>≤≥]\s?[\[{(]?\s?$"
 )
@@ -217,6 +220,8 @@ def role_in_prose(number: Printed, cues: Cues) -> Role:
     if number.bound in ("above", "below") and number.digits < 2:
         return "result" if reported and named and number.percent else "doubtful"
     among_results = zone_of(number.passage.section) == "results"
+    if among_results and _OUTCOME.search(before) and not number.whole:
+        return "result"  # as in "the error is 0.008", however few its digits
     hints = (number.digits > 1) + measured + reported + among_results
     return (
         "result"
