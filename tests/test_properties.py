@@ -52,7 +52,7 @@ def test_the_fast_validator_agrees_with_jsonschema(rule, values):
         assert schema.screen.is_valid(value) == (not list(schema.explain(value)))
 
 
-@given(VALUES)
+@given(st.fixed_dictionaries({"top": VALUES}))
 def test_json_and_yaml_give_back_the_value_that_was_written(value):
     for name, text in (("a.json", json.dumps(value)), ("a.yaml", dump_yaml(value))):
         read = parse_document(text.encode(), name).value

@@ -20,7 +20,8 @@ _ODD = re.compile(r"(^|/)(\.{0,2}|\.git)(/|$)|^[a-z]:|[\\\0\ud800-\udfff]", re.I
 
 
 def unsafe_name(name: str) -> bool:
-    return bool(_ODD.search(name)) or name.count("/") > 100
+    parts = name.encode(errors="replace").split(b"/")
+    return bool(_ODD.search(name)) or len(parts) > 100 or max(map(len, parts)) > 255
 
 
 def _dangers(entries: list[ZipInfo], packed_size: int) -> Iterator[str]:
@@ -32,6 +33,8 @@ def _dangers(entries: list[ZipInfo], packed_size: int) -> Iterator[str]:
     seen = set()
     for entry in entries:
         name = entry.orig_filename.removesuffix("/")
+        if not 0 <= entry.header_offset < packed_size:
+            raise BadZipFile(f"{name} is said to lie outside the file")
         if unsafe_name(name):
             yield f"the path {name} could lead elsewhere"
         elif stat.S_IFMT(entry.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):

@@ -11,6 +11,7 @@ from proctor.files import pointer
 from proctor.files.text import NESTING_LIMIT, duplicate_key, not_finite
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\],:\n]|[^\s{}\[\],:"]+')
+_NUMBER = re.compile(r"NaN|-?Infinity|-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 class _Fault(Exception):
@@ -101,6 +102,6 @@ def _locate_fault(text: str, name: str, finite: bool, first_line: int) -> Unread
             if tuple(place) in keys:
                 return duplicate_key(name, str(place[-1]), line)
             keys.add(tuple(place))
-        elif finite and token[0] in "NI-0123456789" and _or_missing(token) is None:
-            return not_finite(name, token, line)
+        elif finite and (number := _NUMBER.match(token)) and _or_missing(number[0]) is None:
+            return not_finite(name, number[0], line)
     return Unreadable(name, "a number has too many digits", "Shorten it.", first_line)

@@ -158,7 +158,7 @@ def _is_interval(low: Printed, high: Printed) -> bool:
 
 def find_numbers(passage: Passage) -> list[Printed]:
     numbers = [n for match in _NUMBER.finditer(passage.text) for n in _read(passage, match)]
-    for first, second in pairwise(numbers):
+    for index, (first, second) in enumerate(pairwise(numbers), 1):
         between = passage.text[first.end : second.start + second.signed]
         if _is_interval(first, second):
             first.interval_end, second.interval_end, first.bound = "low", "high", ""
@@ -172,6 +172,8 @@ def find_numbers(passage: Passage) -> list[Printed]:
         elif _NAMED_SPREAD.fullmatch(between):
             second.spread_of = first
         elif _RANGE.fullmatch(between) and not second.signed:
+            if index % 20 == 0 and first.range_with:  # so long a chain is no range
+                continue
             first.range_with, second.range_with = second, first
             second.bound = first.bound
         else:

@@ -1,6 +1,7 @@
 """Words, reduced so that `best_val_loss` in a file meets "validation losses" in a sentence."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -169,9 +170,12 @@ class Word(NamedTuple):
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     if word[0].isdigit():
-        return (
-            f"{float(normalize('NFKC', word)):g}" if len(word) < 7 or not word.isdigit() else word
-        )
+        with suppress(ValueError):  # a raised digit can lead letters
+            return (
+                f"{float(normalize('NFKC', word)):g}"
+                if len(word) < 7 or not word.isdigit()
+                else word
+            )
     word = normalize("NFKC", word).lower()
     if word not in _CANONICAL and len(word) > 3 and not word.endswith(("ss", "us", "is")):
         word = f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
