@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 SCRIPTS = Path(__file__).resolve().parent
@@ -18,19 +19,15 @@ ROLES = ("retrieval", "planning", "execution", "verification", "synthesis", "rev
 NAME = "the build script"
 
 
-def proctor(study: Path, config: Path, *argv: str) -> str:
-    """Decisions are typed into a pseudo-terminal: a yes to each question, then a comment."""
+def proctor(study: Path, argv: list[str], answers: str | None, variables: dict[str, str]) -> str:
+    """Answers are typed into a pseudo-terminal."""
     master, terminal = pty.openpty()
-    questions = 2 if argv[:2] == ("decide", "scope") else 1
-    os.write(master, b"y\n" * questions + b"Scripted: no person decided this.\n")
-    paths = os.pathsep.join(filter(None, [str(SCRIPTS), os.environ.get("PYTHONPATH")]))
-    environment = {**os.environ, "PROCTOR_CONFIG_DIR": str(config), "PYTHONPATH": paths}
-    command = [sys.executable, "-m", "proctor", *argv]
+    os.write(master, (answers or "").encode())
     done = subprocess.run(
-        command,
+        [sys.executable, "-m", "proctor", *argv],
         cwd=study,
-        env=environment,
-        stdin=terminal if argv[0] == "decide" else subprocess.DEVNULL,
+        env=os.environ | variables,
+        stdin=terminal if answers else subprocess.DEVNULL,
         capture_output=True,
         text=True,
     )
@@ -43,7 +40,7 @@ def proctor(study: Path, config: Path, *argv: str) -> str:
     return done.stdout
 
 
-def build(target: Path) -> None:
+def build(target: Path, call: Callable[..., str] = proctor) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         study, config = Path(scratch, "study"), Path(scratch, "config")
         study.mkdir()
@@ -53,14 +50,17 @@ def build(target: Path) -> None:
         (config / "assignment.yaml").write_text(
             json.dumps({"roles": {role: {"provider": "script"} for role in ROLES}})
         )
-        said = proctor(
-            study, config, "init", "--from", str(SCRIPTS / "example/study.yaml"), "--as", NAME
-        )
-        while (argv := shlex.split(said.splitlines()[-1])[1:]) != ["check"]:
+        paths = os.pathsep.join(filter(None, [str(SCRIPTS), os.environ.get("PYTHONPATH")]))
+        variables = {"PROCTOR_CONFIG_DIR": str(config), "PYTHONPATH": paths}
+        argv = ["init", "--from", str(SCRIPTS / "example/study.yaml")]
+        while argv != ["check"]:
             print("proctor", shlex.join(argv))
             if argv[0] == "revise":  # the script has no second draft, so show what failed
-                argv = ["check"]
-            said = proctor(study, config, *argv, *(["--as", NAME] if argv != ["check"] else []))
+                sys.exit(call(study, ["check"], None, variables))
+            yes = "y\n" * (2 if argv[:2] == ["decide", "scope"] else 1)
+            answers = f"{yes}Scripted: no person decided this.\n" if argv[0] == "decide" else None
+            said = call(study, [*argv, "--as", NAME], answers, variables)
+            argv = shlex.split(said.splitlines()[-1])[1:]
         shutil.copytree(study, target, ignore=shutil.ignore_patterns("logs", "cache"))
 
 

@@ -4,11 +4,25 @@ from pathlib import Path
 
 import pytest
 from builder import Folder, Key, Study
-from harness import PACKAGED
+from harness import PACKAGED, UNFORKED
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="Every fault point, seed and series.")
+
+
+def pytest_configure(config):
+    if config.getoption("thorough"):
+        UNFORKED.clear()
+
+
+@pytest.fixture
+def thorough(request):
+    return request.config.getoption("thorough")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -21,7 +35,7 @@ def isolated(tmp_path_factory):
             if (
                 name.startswith(("GIT_", "PROCTOR_", "XDG_"))
                 or "COLOR" in name
-                or name in ("COLUMNS", "GITHUB_ACTIONS")
+                or name in ("COLUMNS", "GITHUB_ACTIONS", "PYTHONDONTWRITEBYTECODE")
             ):
                 patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", str(home / ".gitconfig"))
@@ -82,4 +96,5 @@ def model():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its threads spin, and starve the other workers
     return min(os.cpu_count() + 1, 8)  # tests also wait

@@ -1,12 +1,14 @@
 """Runs the CLI in a real child process, with real files, pipes and pseudo-terminals.
 
 The child is forked from the test process, which saves an interpreter start for each command.
-`installed=True` starts the console script instead.
+`installed=True` starts the console script instead. A command that only looks, and needs no terminal,
+fault or environment of its own, runs in the test process, unless `--thorough` is given.
 """
 
 import errno
 import gc
 import importlib
+import io
 import json
 import os
 import pkgutil
@@ -16,18 +18,23 @@ import signal
 import sys
 import tempfile
 import termios
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from typer.main import get_command
+
 import proctor
-from proctor.cli.main import main
+from proctor.cli import main as cli
 from proctor.contract.base import Model
 from proctor.contract.staff import Staff
+from proctor.errors import ProctorError
 from proctor.files.documents import parse_document
 from proctor.ledger.events import Event, Part
 
 PROCTOR = str(Path(sys.executable).with_name("proctor"))
 REPO = Path(__file__).resolve().parents[1]
+UNFORKED = {"audit", "check", "log", "status", "trace"}
 
 for module in pkgutil.walk_packages(proctor.__path__, "proctor."):
     if module.name != "proctor.__main__":
@@ -43,9 +50,9 @@ for library in (
     importlib.import_module(library)
 for model in (*Model.__subclasses__(), *Part.__subclasses__(), *Event.__subclasses__()):
     model.model_rebuild()
-for name in ("graph.yaml", "gates.yaml"):  # parsed here once, and not in every child
-    for folder in ("workflows/lean", "example-run"):
-        parse_document((REPO / folder / name).read_bytes(), name)
+get_command(cli.build_app(["check"])).commands["check"].make_context(
+    "check", []
+)  # typer's late imports
 PACKAGED = Staff()._layers("providers.yaml")[0].value["providers"]
 
 
@@ -54,6 +61,10 @@ class Result:
     code: int
     out: str
     err: str
+
+    def __post_init__(self):
+        if self.code == 70:
+            raise AssertionError(Path(self.text.split()[-1]).read_text())
 
     @property
     def text(self):
@@ -99,6 +110,14 @@ def _fault_at(step, kind):
     sys.addaudithook(hook)
 
 
+def _parse_ahead(folder):
+    """YAML is slow to read. What is read here is remembered, for this child and all later ones."""
+    for path in folder.glob("*.yaml"):
+        with suppress(OSError, ProctorError):
+            if path.is_file() and path.stat().st_size < 20_000:
+                parse_document(path.read_bytes(), path.name)
+
+
 class Process:
     def __init__(
         self, cwd, argv, answers=None, piped="", env=None, installed=False, fault=None, screen=False
@@ -111,6 +130,7 @@ class Process:
             self.master, slave = pty.openpty()
             termios.tcsetwinsize(slave, (24, 80))
             streams = [slave] * 3 if screen else [slave, *streams[1:]]
+        _parse_ahead(Path(cwd))
         self.pid = os.fork()
         if not self.pid:
             self._child(cwd, [str(word) for word in argv], streams, env or {}, installed, fault)
@@ -138,7 +158,7 @@ class Process:
             sys.argv = ["proctor", *argv]
             if fault:
                 _fault_at(*fault)
-            main()
+            cli.main()
         except SystemExit as stop:
             sys.stdout.flush()
             sys.stderr.flush()
@@ -169,11 +189,16 @@ class Process:
             file.close()
         if self.master is not None:
             os.close(self.master)
-        result = Result(code, out or self.screen.decode(errors="replace"), err)
-        if code == 70:
-            raise AssertionError(Path(result.text.split()[-1]).read_text())
-        return result
+        return Result(code, out or self.screen.decode(errors="replace"), err)
 
 
 def run(cwd, *argv, **options):
-    return Process(cwd, argv, **options).wait()
+    if options or not argv or argv[0] not in UNFORKED:
+        return Process(cwd, argv, **options).wait()
+    streams = [
+        io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", write_through=True)
+        for _ in "oe"
+    ]
+    with chdir(cwd), redirect_stdout(streams[0]), redirect_stderr(streams[1]):
+        code = cli.run([str(word) for word in argv])
+    return Result(code, *(stream.buffer.getvalue().decode() for stream in streams))

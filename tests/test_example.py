@@ -1,8 +1,8 @@
 """The example study, its demo, and tracing in it."""
 
 import json
+import runpy
 import shutil
-import subprocess
 import sys
 
 import jsonschema
@@ -32,10 +32,13 @@ def test_it_verifies_in_a_fresh_clone_and_every_screen_says_that_it_is_scripted(
         clone(*argv).expect(0, "Scripted example")
 
 
-def test_its_script_builds_it_again(example, tmp_path):
-    subprocess.run(
-        [sys.executable, REPO / "scripts/build_example.py", tmp_path / "built"], check=True
-    )
+def test_its_script_builds_it_again(example, tmp_path, thorough):
+    def forked(study, argv, answers, variables):
+        result = run(study, *argv, answers=answers, env=variables).expect(0)
+        return result.out
+
+    script = runpy.run_path(str(REPO / "scripts/build_example.py"))
+    script["build"](tmp_path / "built", script["proctor"] if thorough else forked)
     built = Folder(tmp_path / "built")
     built.check().expect(0)
     stories = (

@@ -35,15 +35,17 @@ write("paper.md", draft + ("\\nThis holds for Cauchy noise only.\\n" if "Finding
 """
 
 
-def test_from_init_to_release_with_a_revision_and_a_spent_budget(tmp_path):
-    study = Study(tmp_path / "study")
+def test_from_init_to_release_with_a_revision_and_a_spent_budget(tmp_path, thorough):
+    study, seen = Study(tmp_path / "study"), set()
 
     def proctor(*argv, answers=None):
+        first = argv[0] not in seen  # starting the console script takes a second
+        seen.add(argv[0])
         return study(
             *argv,
             answers=answers,
             screen=answers is not None,
-            installed=True,
+            installed=first or thorough,
             env={"NO_COLOR": "1"},
         )
 

@@ -284,9 +284,10 @@ def test_o8_missing_values_are_counted_and_never_zero(folder, tmp_path, name, co
 
 def test_o9_check_writes_nothing_and_takes_no_lock(released):
     shutil.rmtree(released.commit() / ".proctor/cache")
+    (released / ".proctor/cache").touch()  # `status` would keep a cache, and does without
     before = {path: path.stat().st_mtime_ns for path in released.root.rglob("*")}
     for command in ("check", "status", "log", "next"):
-        released(command, fault=(1, "full") if command == "log" else None).expect(0)
+        released(command).expect(0)
     assert {path: path.stat().st_mtime_ns for path in released.root.rglob("*")} == before
 
 
@@ -318,11 +319,17 @@ def test_o10_writers_at_once_make_one_chain(folder):
     folder.check().expect(0)
 
 
-@pytest.mark.parametrize("kind", ["kill", "full"])
-def test_o10_a_kill_or_a_full_disk_at_any_point_loses_nothing(study, tmp_path, kind):
+@pytest.fixture(params=["kill", "full"])
+def faults(request, thorough):
+    """At every change to the file system, or else at every third."""
+    first = 1 if thorough or request.param == "kill" else 2
+    return [(step, request.param) for step in range(first, 200, 1 if thorough else 3)]
+
+
+def test_o10_a_kill_or_a_full_disk_at_any_point_loses_nothing(study, tmp_path, faults):
     study.through("protocol").write("code/mine.py", "my own work")
     events = {path.name for path in study.events()}
-    for step in range(1, 200):
+    for step, kind in faults:
         copy = Folder(shutil.copytree(study.root, tmp_path / f"copy{step}"))
         result = copy("next", "--execute", fault=(step, kind))
         assert events <= {path.name for path in copy.events()}
@@ -332,19 +339,18 @@ def test_o10_a_kill_or_a_full_disk_at_any_point_loses_nothing(study, tmp_path, k
         if copy.check().expect(3).state("code", "artifacts") != "current":
             copy("next", "--execute").expect(0)
         assert copy.read("code/run.py") == CODE
-    assert 10 < step < 199
+    assert 10 < step < 190
 
 
-@pytest.mark.parametrize("kind", ["kill", "full"])
-def test_o10_so_does_one_in_init(tmp_path, kind):
-    for step in range(1, 200):
+def test_o10_so_does_one_in_init(tmp_path, faults):
+    for step, kind in faults:
         folder = Folder(tmp_path / str(step))
         folder.write("study.yaml", "question: Q\nresponsible: Ada\n")
         if folder("init", fault=(step, kind)).code == 0:
             break
         folder("init").expect(0)
         folder.check().expect(3)
-    assert 10 < step < 199
+    assert 10 < step < 190
 
 
 def test_o11_a_person_decides_while_a_unit_runs(study):

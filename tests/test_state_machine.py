@@ -169,9 +169,9 @@ class Machine(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("number", range(4))
-def test_random_histories(number):
+def test_random_histories(number, thorough):
     limits = settings(
-        max_examples=4,
+        max_examples=12 if thorough else 3,
         stateful_step_count=14,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),

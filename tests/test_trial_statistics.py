@@ -68,9 +68,10 @@ def test_what_cannot_be_tested_has_a_p_of_one(scores, cases, why):
 
 
 @pytest.mark.parametrize("rho", [0, 0.5, 0.9])
-def test_noise_is_rejected_about_one_time_in_twenty(rho):
-    noise = autoregress(np.random.default_rng(1).standard_normal((4000, 350)), rho)[:, 100:]
-    assert 0.033 < np.mean([mean_test(row, "ordered").p <= 0.05 for row in noise]) < 0.06
+def test_noise_is_rejected_about_one_time_in_twenty(rho, thorough):
+    series, low, high = (4000, 0.033, 0.06) if thorough else (1000, 0.025, 0.07)
+    noise = autoregress(np.random.default_rng(1).standard_normal((series, 350)), rho)[:, 100:]
+    assert low < np.mean([mean_test(row, "ordered").p <= 0.05 for row in noise]) < high
 
 
 def test_the_bootstrap_has_the_variance_that_theory_gives():

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from proctor.actions import gitattributes
 from proctor.actions.session import Actor, refuse, writing
-from proctor.contract.base import NAME
+from proctor.contract.base import LONGEST_NAME, NAME
 from proctor.errors import ProctorError, Refused, UsageError
 from proctor.files.documents import read_limited
 from proctor.files.layout import METRICS, SCORES, STATE
@@ -106,7 +106,7 @@ def draft(
     argv: Sequence[str],
     actor: Actor,
 ) -> Registered:
-    if not re.fullmatch(NAME, name := normalize("NFC", name)):
+    if not re.fullmatch(NAME, name := normalize("NFC", name)) or len(name) > LONGEST_NAME:
         fix = "Use up to 64 letters, digits, `_`, `-` and `.`."
         raise UsageError(f"{name!r} is not a usable id", fix)
     refuse(study.search_obstacles.register(name))

@@ -38,8 +38,8 @@ def _as_argv(value: Any) -> Any:
     return [_as_text(word) for word in value] if isinstance(value, list) else value
 
 
-NAME = r"^\w[\w.-]{0,63}$"
-Name = Annotated[str, Field(pattern=NAME)]
+NAME, LONGEST_NAME = r"^\w[\w.-]*$", 64  # a count in the pattern takes 20 ms to compile
+Name = Annotated[str, Field(pattern=NAME, max_length=LONGEST_NAME)]
 Text = Annotated[str, Field(pattern=r"\S"), BeforeValidator(_as_text)]
 Names = Annotated[
     tuple[Name, ...], BeforeValidator(_as_list, json_schema_input_type=str | list[str])
@@ -116,7 +116,7 @@ def _explain(detail: ErrorDetails, schema: Any, document: Document, at: Location
             message = f"`{path}` must be a list"
         case "too_short":
             message = f"`{path}` must not be empty"
-        case "string_pattern_mismatch" if context["pattern"] == NAME:
+        case "string_pattern_mismatch" | "string_too_long" if context.get("pattern", NAME) == NAME:
             message = f"{detail['input']!r} is not a usable name"
             fix = "Use up to 64 letters, digits, `_`, `-` and `.`."
         case "string_pattern_mismatch" if context["pattern"] == r"\S":

@@ -20,6 +20,7 @@ from proctor.findings import Finding, errors, nearest
 
 Source = Callable[[str], bytes | None]
 """Gives a rules file by its path in the study, or None where there is none."""
+Parser = Callable[[bytes, str], Document]
 KnownChecks = Mapping[str, type[CheckOptions]]
 
 
@@ -35,9 +36,9 @@ def role_file(role: str) -> str:
     return f"roles/{role}.md"
 
 
-def load_contract(source: Source, known: KnownChecks) -> Contract:
+def load_contract(source: Source, known: KnownChecks, parser: Parser = parse_document) -> Contract:
     """Raises ConfigError with all that is wrong at the first stage where anything is."""
-    loader = _Loader(source)
+    loader = _Loader(source, parser)
     graph_file, gates_file = loader.required(GRAPH), loader.required(GATES)
     graph, gates = parse(Graph, graph_file), parse(Gates, gates_file)
     for name, artifact in graph.artifacts.items():
@@ -85,6 +86,7 @@ def _with_implied_needs(unit: Unit, graph: Graph) -> Unit:
 @dataclass
 class _Loader:
     source: Source
+    parser: Parser
     files: dict[str, bytes] = field(default_factory=dict)
     documents: dict[str, Document] = field(default_factory=dict)
     schemas: dict[str, Schema] = field(default_factory=dict)
@@ -98,7 +100,7 @@ class _Loader:
 
     def document(self, name: str) -> Document | None:
         if name not in self.documents and (data := self.read(name)) is not None:
-            self.documents[name] = parse_document(data, name)
+            self.documents[name] = self.parser(data, name)
         return self.documents.get(name)
 
     def required(self, name: str) -> Document:

@@ -6,17 +6,19 @@ costs time, and nothing else.
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from proctor.checks.registry import BUILT_IN
 from proctor.contract.brief import Ceiling
 from proctor.contract.contract import CheckCall
 from proctor.files import atomic
 from proctor.files.digest import FileDigest, Hasher, sha256
-from proctor.files.layout import CACHE
+from proctor.files.documents import Document, parse_document
+from proctor.files.layout import CACHE, GATES, GRAPH
 from proctor.findings import Finding
 from proctor.study.evidence import DiskEvidence
 from proctor.study.study import Study, open_study
@@ -44,6 +46,25 @@ class _Checks:
         return self.now[key]
 
 
+@dataclass
+class _Rules:
+    """The value and the lines of each YAML file of the rules, by its digest."""
+
+    before: dict[str, tuple[Any, Mapping[str, int]]] = field(default_factory=dict)
+    now: dict[str, tuple[Any, Mapping[str, int]]] = field(default_factory=dict)
+
+    def __call__(self, data: bytes, name: str) -> Document:
+        if name not in (GRAPH, GATES):
+            return parse_document(data, name)
+        if (key := sha256(data)) in self.before:
+            value, lines = self.before[key]
+        else:
+            document = parse_document(data, name)
+            value, lines = document.value, document.find_lines()
+        self.now[key] = value, lines
+        return Document(name, value, lambda: lines)
+
+
 def _world(evidence: DiskEvidence) -> str:
     own_code = [
         os.stat(f"{top}/{name}").st_mtime_ns
@@ -58,17 +79,24 @@ def _world(evidence: DiskEvidence) -> str:
 
 
 def open_quickly(root: Path, hasher: Hasher) -> Study:
-    """Large files are known by their size and times, and checks by their inputs."""
-    path, checks = root / CACHE / "remembered.json", _Checks()
+    """Large files are known by their size and times, and checks and rules by their inputs."""
+    path, checks, rules = root / CACHE / "remembered.json", _Checks(), _Rules()
     with suppress(OSError, ValueError, TypeError, LookupError, AttributeError):
         stored = json.loads(path.read_bytes())
         hasher.known.update({key: FileDigest(*digest) for key, digest in stored["files"].items()})
         for key, (findings, ceiling) in stored["checks"].items():
             checks.before[key] = [Finding(*f) for f in findings], ceiling and Ceiling(*ceiling)
+        rules.before = {
+            key: (value, dict(lines)) for key, (value, lines) in stored["rules"].items()
+        }
     files = len(hasher.known)
-    study = open_study(root, hasher, memo=checks)
-    if len(hasher.known) != files or checks.now != checks.before:
-        kept = {"files": dict(list(hasher.known.items())[-KEPT:]), "checks": checks.now}
+    study = open_study(root, hasher, memo=checks, parser=rules)
+    if len(hasher.known) != files or (checks.now, rules.now) != (checks.before, rules.before):
+        kept = {
+            "files": dict(list(hasher.known.items())[-KEPT:]),
+            "checks": checks.now,
+            "rules": rules.now,
+        }
         with suppress(OSError):
             atomic.write_bytes(path, json.dumps(kept, default=astuple).encode())
     return study

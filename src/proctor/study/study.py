@@ -7,10 +7,11 @@ from pathlib import Path
 from proctor.checks.registry import KnownChecks
 from proctor.contract.brief import Brief
 from proctor.contract.contract import Contract
-from proctor.contract.load import in_folder, load_contract
+from proctor.contract.load import Parser, in_folder, load_contract
 from proctor.contract.staff import Staff
 from proctor.errors import UsageError
 from proctor.files.digest import Hasher
+from proctor.files.documents import parse_document
 from proctor.files.layout import GATES, GRAPH, OBJECTS, STATE
 from proctor.files.objects import Objects
 from proctor.files.ssh import Signers
@@ -74,6 +75,7 @@ def open_study(
     signers: Signers | None = None,
     omitted: Omitted | None = None,
     memo: Memo | None = None,
+    parser: Parser = parse_document,
 ) -> Study:
     """`omitted` is given for a study out of a bundle, and only then."""
     ledger = read_ledger(root)
@@ -82,7 +84,7 @@ def open_study(
         raise UsageError("this folder has no ledger yet", START)
     history = History(ledger.events.values())
     contract = replace(
-        load_contract(in_folder(root), KnownChecks()),
+        load_contract(in_folder(root), KnownChecks(), parser),
         staff=Staff(root) if omitted is None else Staff(),
         withheld=tuple(holdout.protected.path for holdout in history.search.holdouts),
     )
