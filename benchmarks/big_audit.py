@@ -1,6 +1,6 @@
 """Time `proctor audit`: 5,000 numbers against a million values, and any papers that are named.
 
-Usage: python benchmarks/audit.py [FOLDER:MANUSCRIPT ...]
+Usage: python benchmarks/big_audit.py [FOLDER:MANUSCRIPT ...]
 """
 
 import csv

@@ -90,9 +90,11 @@ def test_the_tutorial(tmp_path):
 
 
 def test_fifty_noise_trials_yield_no_best_and_one_effect_among_them_is_found(search, tmp_path):
-    for column in range(49):
-        search.register(f"n{column}", column).expect(0)
-        search("trial", "run", f"n{column}")
+    with pytest.MonkeyPatch.context() as patch:  # or each command would judge all trials again
+        patch.setattr("harness.UNFORKED", {"trial"})
+        for column in range(49):
+            search.register(f"n{column}", column).expect(0)
+            search("trial", "run", f"n{column}")
     planted = Search(
         shutil.copytree(
             search.root, tmp_path / "planted", ignore=shutil.ignore_patterns("unseen.csv")
