@@ -399,6 +399,13 @@ def test_the_output_is_a_compilers_and_says_what_was_not_read(audited, folder):
     assert "plot.png" not in shown.out
 
 
+@pytest.mark.parametrize("typed", ["CAFÉ ", "cafe\u0301", "ｃａｆé", "café."])
+def test_a_label_typed_another_way_in_one_row_is_the_same_label(audited, folder, typed):
+    folder.write("results/rows.csv", ROWS.replace("wine", "café").replace("café", typed, 1))
+    result = audited("On café, lasso reaches a mean accuracy of 0.616.")
+    assert result.statuses == {"0.616": "bound"}
+
+
 def test_a_saved_audit_does_not_vouch_for_the_paper(audited, folder):
     text = "Our model reaches a perplexity of 14.62.\n"
     folder.write("results/audit.json", {**audited(text).json, "numbers": [{"expected": 14.62}]})

@@ -71,6 +71,8 @@ MISTAKES = [
     ("gates.yaml", "freezes: [plan]", "freezes: [paper]", "unknown-name", 6, "plan"),
     ("gates.yaml", "kind: human", "kind: auto", "invalid-value", 3, "no effect"),
     ("gates.yaml", "    inputs: [plan]", "\tinputs: [plan]", "unreadable", 5, "tabs"),
+    ("gates.yaml", "format: 1", "format:\xa01", "unreadable", 2, "Line 1 has a no-break space"),
+    ("gates.yaml", "format: 1", "```yaml\nformat: 1", "unreadable", 1, "code fence"),
     ("schemas/line.json", '"integer"', '"whole"', "invalid-schema", 9, "whole"),
     (
         "schemas/line.json",

@@ -50,7 +50,10 @@ def parse_json(text: str, name: str, *, finite: bool = True, first_line: int = 1
     except json.JSONDecodeError as error:
         message = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
         line = first_line + error.lineno - 1
-        raise Unreadable(name, message, "Correct the syntax there.", line) from None
+        fix = "JSON has no comments, code fences or trailing commas."
+        if name.lower().endswith((".jsonl", ".ndjson")):
+            fix += " Each row stands whole on one line; name a file that holds one list .json."
+        raise Unreadable(name, message, fix, line) from None
     except (_Fault, RecursionError, ValueError):
         raise _locate_fault(text, name, finite, first_line) from None
     return value

@@ -1,5 +1,7 @@
 """What every text format here shares: its encoding, its limits and its faults."""
 
+from unicodedata import normalize
+
 from proctor.errors import Unreadable
 
 ENCODING = "utf-8-sig"
@@ -11,6 +13,11 @@ def decode(data: bytes, name: str) -> str:
         return data.decode(ENCODING)
     except UnicodeDecodeError as error:
         raise not_utf8(name, data.count(b"\n", 0, error.start) + 1) from error
+
+
+def label(text: str) -> str:
+    """What stays of a label in a table, however its case, accents or spaces were typed."""
+    return " ".join(normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def not_utf8(name: str, line: int | None = None) -> Unreadable:

@@ -27,6 +27,10 @@ _WORDS: dict[str, bool | None] = {
 _INTEGER = re.compile(r"[-+]?[0-9]{1,300}|0o[0-7]{1,300}|0x[0-9a-fA-F]{1,250}")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _SPECIAL = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+_SLIPS = {  # of pasting from a page or a chat
+    r"(?m)^[\w \-]*:?\xa0": "Line {line} has a no-break space where a plain one is needed.",
+    r"(?m)^```": "Remove the code fence on line {line}, and the one that closes it.",
+}
 
 
 class _Node(NamedTuple):
@@ -47,6 +51,9 @@ def parse_yaml(text: str, name: str, *, finite: bool = True) -> tuple[Any, dict[
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         fix = "Indent with spaces, not tabs, and quote text that holds `: ` or starts with a sign."
+        for slip, cure in _SLIPS.items():
+            if found := re.search(slip, text):
+                fix = cure.format(line=text.count("\n", 0, found.start()) + 1)
         raise Unreadable(name, f"not valid YAML: {problem}", fix, mark and mark.line + 1) from None
     documents = [(line, value) for line, value in documents if value is not None]
     if len(documents) > 1:

@@ -8,6 +8,7 @@ from typing import Any
 
 from proctor.errors import past_limit
 from proctor.files.documents import Document
+from proctor.files.text import label
 from proctor.findings import Finding, counted, listed
 from proctor.research.documents import Protocol
 
@@ -35,7 +36,7 @@ def spelled(value: Any) -> str:
     try:
         return f"{float(value):.15g}" if not isinstance(value, bool) else str(value).lower()
     except (TypeError, ValueError, OverflowError):
-        return str(value).strip().casefold()
+        return label(str(value))
 
 
 class Observed:

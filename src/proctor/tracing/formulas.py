@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from proctor.files import pointer
+from proctor.files.text import label
 from proctor.findings import nearest
 from proctor.tracing.records import as_number, field_text
 from proctor.tracing.results import Results
@@ -127,7 +128,7 @@ def step(value: Any, part: str) -> Iterator[Any]:
             yield [
                 row
                 for row in rows
-                if column in row and field_text(row[column]).casefold() == wanted.casefold()
+                if column in row and label(field_text(row[column])) == label(wanted)
             ]
         elif re.fullmatch(r"-?[0-9]{1,12}", part):
             yield from value[int(part) :][:1] if int(part) >= -len(value) else ()

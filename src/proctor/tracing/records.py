@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from proctor.files.cells import read_number
+from proctor.files.text import label
 from proctor.tracing.segments import REPLICATES, STEPS, Segments, Slot
 from proctor.tracing.words import MEASURES, WEAK, stems
 
@@ -218,7 +219,7 @@ def _unify_spellings(rows: list[dict[str, Any]], column: str, cells: list[Any]) 
     """`Ridge ` in one row is the `ridge` of the others."""
     first: dict[str, str] = {}
     texts = (cell for cell, _ in Counter(cells).most_common() if isinstance(cell, str))
-    spelled = {text: first.setdefault(field_text(text).casefold(), text) for text in texts}
+    spelled = {text: first.setdefault(label(text), text) for text in texts}
     if len(first) < len(spelled):
         for index, (row, cell) in enumerate(zip(rows, cells, strict=True)):
             row[column] = cells[index] = spelled.get(cell, cell)
