@@ -47,7 +47,9 @@ def proctor(folder, code, *argv):
 def main(study):
     proctor(REPO, 0, "audit", "examples/paper/paper.md", "--results", "examples/paper/results")
     proctor(REPO / "example-run", 0, "check")
-    proctor(REPO, 0, "bundle", "verify", "tests/frozen/format-1.zip")
+    proctor(REPO, 0, "bench", "--rounds", "1")
+    if shutil.which("ssh-keygen"):  # it is signed
+        proctor(REPO, 0, "bundle", "verify", "tests/frozen/format-1.zip")
 
     (study / "code").mkdir(parents=True)
     for name, text in {

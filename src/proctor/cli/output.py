@@ -64,12 +64,13 @@ class Output:
             self.write(plain.getvalue().rstrip())
 
     def write(self, document: str) -> None:
+        data = f"{document}\n".encode(errors="replace")  # UTF-8, whatever the code page is
         if not self.file:
-            typer.echo(document)
+            typer.echo(data, nl=False)
         elif self.file.exists() and not self.file.is_file():  # a pipe, or /dev/stdout
-            self.file.write_text(f"{document}\n", "utf-8")
+            self.file.write_bytes(data)
         else:
-            atomic.write_bytes(self.file, f"{document}\n".encode(errors="replace"))
+            atomic.write_bytes(self.file, data)
 
     def verdict(
         self, verdict: "Verdict", contract: "Contract", root: Path, prefix: Sequence[str] | None

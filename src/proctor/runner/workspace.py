@@ -31,7 +31,7 @@ class Workspace:
             if not Path(name).is_absolute():  # an absolute path is read where it is
                 target = self.path / name
                 target.parent.mkdir(parents=True, exist_ok=True)
-                if link:
+                if link and os.name == "posix":  # Windows lets few users make links
                     target.symlink_to(os.path.realpath(source))
                 else:
                     shutil.copy(source, target)

@@ -202,9 +202,16 @@ class Sentence:
 
         return [mention for mention in self.mentions if is_subject(mention)]
 
+    @cached_property
+    def _spread_ends(self) -> dict[Printed, int]:
+        return {number.spread_of: number.end for number in self.numbers if number.spread_of}
+
+    @cached_property
+    def _measures(self) -> frozenset[str]:
+        return frozenset(stems(self.text)) & MEASURES
+
     def is_beside(self, mention: Mention, number: Printed) -> bool:
-        text = self.passage.text
-        end = max((n.end for n in self.numbers if n.spread_of is number), default=number.end)
+        text, end = self.passage.text, self._spread_ends.get(number, number.end)
         if mention.end <= number.start:
             return bool(_JUST_BEFORE.fullmatch(text, mention.end, number.start))
         return bool(_JUST_AFTER.fullmatch(text, end, mention.start))
@@ -219,4 +226,4 @@ class Sentence:
     def metric_words(self, trace: Trace) -> frozenset[str]:
         path = self.binder.facts.path(trace.fact) if trace.fact is not None else ()
         named = (self.binder.segments[s].telling for s in path if self.binder.is_metric(s))
-        return frozenset().union(*named) or frozenset(stems(self.text)) & MEASURES
+        return frozenset().union(*named) or self._measures

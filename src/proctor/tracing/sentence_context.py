@@ -95,9 +95,8 @@ def _of_another(sentence: Sentence, mention: Mention, number: Printed) -> bool:
     if any(mention.end <= number.start and sentence.from_to(old, number) for old in earlier):
         return True
     return any(
-        sentence.is_beside(mention, other)
+        other is not number and sentence.is_beside(mention, other) and other.digits > 1
         for other in sentence.numbers
-        if other is not number and other.digits > 1
     )
 
 
