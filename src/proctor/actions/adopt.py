@@ -19,7 +19,7 @@ from proctor.files.walk import leaves_folder
 from proctor.files.yaml_text import dump_yaml
 from proctor.findings import errors
 from proctor.manuscript.read import SUFFIXES
-from proctor.study.evidence import Artifacts
+from proctor.study.artifacts import Artifacts
 
 OWN_FILES = (layout.BRIEF, layout.GRAPH, layout.GATES, layout.PROVIDERS, layout.ASSIGNMENT)
 GIT_FILES = (".gitattributes", ".gitignore")

@@ -23,7 +23,7 @@ from proctor.ledger.events import Recorded, Rejected, Run, Started
 from proctor.ledger.lock import locked
 from proctor.runner.failures import Ended, codes
 from proctor.runner.workspace import Workspace, workspace
-from proctor.study.evidence import Artifacts
+from proctor.study.artifacts import Artifacts
 from proctor.study.study import Study
 from proctor.verdict.next_step import first_runnable
 

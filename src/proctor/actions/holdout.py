@@ -22,7 +22,7 @@ from proctor.ledger.append import append
 from proctor.ledger.events import Pin, Protected, Recorded, Rejected, Tried, Unsealed
 from proctor.ledger.lock import locked
 from proctor.runner.workspace import LONG_AGO, Workspace
-from proctor.study.evidence import Artifacts
+from proctor.study.artifacts import Artifacts
 from proctor.study.holdout import copies, scan_holdout, shares_rows
 from proctor.study.study import Study
 from proctor.study.trials import scores_of

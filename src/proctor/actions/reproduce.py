@@ -19,7 +19,7 @@ from proctor.files.layout import METRICS, TRIALS
 from proctor.findings import Finding, errors, nearest
 from proctor.ledger.events import Cut, Rejected, Reproduced, Rerun, Run
 from proctor.runner.workspace import Workspace, workspace
-from proctor.study.evidence import Artifacts
+from proctor.study.artifacts import Artifacts
 from proctor.study.study import Study
 from proctor.study.trials import result_paths
 from proctor.trials import cutting

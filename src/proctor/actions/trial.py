@@ -18,7 +18,8 @@ from proctor.ledger.lock import locked
 from proctor.runner.failures import Ended
 from proctor.runner.launch import Launch
 from proctor.runner.workspace import Workspace, workspace
-from proctor.study.evidence import Artifacts, DiskEvidence
+from proctor.study.artifacts import Artifacts
+from proctor.study.evidence import DiskEvidence
 from proctor.study.study import Study
 from proctor.study.trials import need_paths, result_folder, result_paths
 from proctor.trials.judging import judge

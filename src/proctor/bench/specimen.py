@@ -23,7 +23,7 @@ from proctor.files import documents, tables
 from proctor.files.digest import MIB, Hasher, sha256
 from proctor.files.layout import LEDGER, OBJECTS
 from proctor.files.walk import leaves_folder
-from proctor.study.evidence import Artifacts
+from proctor.study.artifacts import Artifacts
 from proctor.study.study import Study, open_study
 
 LARGEST = 32 * MIB  # of a file that is bent

@@ -30,7 +30,7 @@ def log(
     from proctor.render.events import describe, show_event, show_log
     from proctor.render.findings import show_findings
     from proctor.render.verdict import show_notice
-    from proctor.study.evidence import read_brief
+    from proctor.study.artifacts import read_brief
     from proctor.study.study import find_root
 
     root = find_root(Path.cwd())

@@ -1,7 +1,7 @@
 """The evaluator's view of the files on disk."""
 
 import posixpath
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,108 +9,25 @@ from pathlib import Path
 
 from proctor.checks.base import Resolution
 from proctor.checks.registry import find_check
-from proctor.contract.base import parse
 from proctor.contract.brief import Brief
-from proctor.contract.contract import CheckCall, Contract
-from proctor.contract.graph import STUDY
+from proctor.contract.contract import CheckCall
 from proctor.errors import Unreadable, UsageError
-from proctor.files import documents, git, tables
-from proctor.files.digest import MIB, Content, FileDigest, Hasher, line_ending_twins, sha256
-from proctor.files.documents import Document
-from proctor.files.layout import BRIEF
+from proctor.files import git
+from proctor.files.digest import MIB, Content, FileDigest, line_ending_twins, sha256
 from proctor.files.objects import Objects
-from proctor.files.scan import Scan, scan
-from proctor.files.validate import schema_columns, validate_files
-from proctor.files.walk import Selection, leaves_folder
-from proctor.findings import Finding, nearest
+from proctor.files.scan import Scan
+from proctor.files.walk import leaves_folder
+from proctor.findings import Finding
 from proctor.history.history import History
 from proctor.ledger.events import Pin
+from proctor.study.artifacts import Artifacts, read_brief
 from proctor.study.holdout import copies
 from proctor.study.trials import inspect_search
 from proctor.trials.standing import Standing
 from proctor.verdict.evidence import Checked, Integrity, Observation, Signatures
 
-Omitted = Mapping[str, tuple[str, Collection[str]]]
-"""The files that a bundle left out: the SHA-256 of each, and the artifacts that held it."""
-
-
 Memo = Callable[["DiskEvidence", CheckCall, Callable[[], Checked]], Checked]
 """Gives what a check found before, or else runs it."""
-
-
-@dataclass
-class Artifacts:
-    """The artifacts under a folder: the study's own, or a workspace. Each is scanned once."""
-
-    root: Path
-    contract: Contract
-    hasher: Hasher
-    scans: dict[str, Scan] = field(default_factory=dict)
-    _documents: dict[str, Document] = field(default_factory=dict)
-
-    def scan(self, artifact: str, recorded: Content | None = None) -> Scan:
-        if artifact not in self.scans:
-            selection = self.contract.selection(artifact, self.root)
-            self.scans[artifact] = self._scan(artifact, selection, recorded)
-        return self.scans[artifact]
-
-    def _scan(self, artifact: str, selection: Selection, recorded: Content | None) -> Scan:
-        return scan(self.root, selection, self.hasher, recorded)
-
-    def files(self, artifact: str) -> Mapping[str, str]:
-        return self.scan(artifact).paths
-
-    def content(self, artifact: str) -> Content:
-        return self.scan(artifact).content
-
-    def digest(self, artifact: str) -> str:
-        return self.content(artifact).sha256
-
-    def document(self, artifact: str, file: str | None = None) -> Document:
-        paths = self.files(artifact)
-        names = [n for n in paths if n.lower().endswith(documents.SUFFIXES + tables.SUFFIXES)]
-        chosen = [n for n in names if not file or n == file or n.endswith(f"/{file}")]
-        if len(chosen) != 1:
-            message = f"`{artifact}` has {len(chosen)} JSON, YAML or table files to read, not one"
-            fix = f"Name the file with `file:`. {nearest(file or '', names)}"
-            raise Unreadable(next(iter(paths), artifact), message, fix)
-        [name] = chosen
-        if name not in self._documents:
-            self._documents[name] = self._read(artifact, name, Path(paths[name]))
-        return self._documents[name]
-
-    def _read(self, artifact: str, name: str, path: Path) -> Document:
-        if name.lower().endswith(documents.SUFFIXES):
-            return documents.read_document(path, name)
-        schema = self.contract.schema(artifact)
-        rows = list(tables.read_rows(path, name, schema_columns(schema) if schema else None))
-        values = [row for _, row in rows]
-        return Document(name, values, lambda: {f"/{i}": line for i, (line, _) in enumerate(rows)})
-
-    def validate(self, artifact: str) -> list[Finding]:
-        found, spec = self.scan(artifact), self.contract.artifacts[artifact]
-        if found.unmatched:
-            fix = "Write it, or correct the path in graph.yaml."
-            return [
-                Finding("artifact-missing", f"`{artifact}` has no file at {path}", fix, file=path)
-                for path in found.unmatched
-            ]
-        if not found.content.size:
-            name = next(iter(found.paths), spec.selection.patterns[0])
-            return [
-                Finding("artifact-empty", f"`{artifact}` is empty", "Write its content.", file=name)
-            ]
-        if artifact == STUDY:
-            try:
-                read_brief(self.root)
-            except UsageError as error:
-                return list(error.findings)
-        schema = self.contract.schema(artifact)
-        return validate_files(found.paths, schema, rows=bool(spec.rows)) if schema else []
-
-
-def read_brief(root: Path) -> Brief:
-    return parse(Brief, documents.read_document(root / BRIEF, BRIEF, documents.CONFIG_LIMIT))
 
 
 @dataclass
@@ -257,32 +174,3 @@ class DiskEvidence(Artifacts):
         return any(
             sha256(twin) == recorded.sha256 for twin in line_ending_twins(Path(path).read_bytes())
         )
-
-
-@dataclass
-class PackedEvidence(DiskEvidence):
-    """A stranger's study, out of a bundle: git is not asked, and nothing outside it is read."""
-
-    omitted: Omitted = field(kw_only=True)
-    """Each digest stands in for its file, as a pointer of LFS does."""
-
-    def _scan(self, artifact: str, selection: Selection, recorded: Content | None) -> Scan:
-        inside = tuple(filter(self.reaches, selection.patterns))
-        found = super()._scan(
-            artifact, replace(selection, patterns=inside, external=False), recorded
-        )
-        found.unfetched.update(
-            (name, digest)
-            for name, (digest, owners) in self.omitted.items()
-            if name not in found.paths
-            if artifact in owners or selection.covers(name)
-        )
-        if inside != selection.patterns and not recorded:
-            found.unfetched.update(dict.fromkeys(set(selection.patterns) - set(inside)))
-        return found
-
-    def _ignored(self, names: list[str]) -> set[str]:
-        return set()
-
-    def reaches(self, name: str) -> bool:
-        return not leaves_folder(name)

@@ -19,7 +19,8 @@ from proctor.findings import Finding
 from proctor.history.history import History
 from proctor.ledger.committed import Committed, compare_with_git
 from proctor.ledger.read import EVENT_NAME, Ledger, read_ledger
-from proctor.study.evidence import DiskEvidence, Memo, Omitted, PackedEvidence
+from proctor.study.evidence import DiskEvidence, Memo
+from proctor.study.packed import Omitted, PackedEvidence
 from proctor.study.signatures import verify_signatures
 from proctor.verdict.evaluate import evaluate
 from proctor.verdict.evidence import Integrity
