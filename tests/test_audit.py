@@ -406,6 +406,26 @@ def test_a_label_typed_another_way_in_one_row_is_the_same_label(audited, folder,
     assert result.statuses == {"0.616": "bound"}
 
 
+@pytest.mark.parametrize(
+    ("report", "flagged"),
+    [
+        ("b = -0.054, SE = 0.005, p < .001", []),
+        ("β = -.054, p < .001", []),
+        ("b = -0.084, SE = 0.005, p < .001", ["-0.084"]),
+        ("b = 0.054, 95% CI [-0.065, -0.043]", ["0.054"]),
+        ("b = -0.054, SE = 0.009", ["0.009"]),
+        ("b = -0.54", ["-0.54"]),
+        ("β = .54, p < .001", [".54"]),
+        ("with β = 0.9, p = 0.5", []),
+    ],
+)
+def test_a_coefficient_beside_its_error_or_p_is_a_result(audited, folder, report, flagged):
+    fit = {"slope": -0.05425, "se": 0.00549, "ci_low": -0.06501, "ci_high": -0.04349, "p": 1e-7}
+    folder.write("results/fit.json", {"hours": fit, "p_dropout": 0.5})
+    result = audited(f"More hours went with lower satisfaction ({report}).")
+    assert result.flagged[:1] == flagged
+
+
 def test_a_saved_audit_does_not_vouch_for_the_paper(audited, folder):
     text = "Our model reaches a perplexity of 14.62.\n"
     folder.write("results/audit.json", {**audited(text).json, "numbers": [{"expected": 14.62}]})

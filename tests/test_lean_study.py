@@ -3,6 +3,7 @@
 import csv
 import statistics
 
+import pytest
 from builder import Study
 
 PLAN = """\
@@ -85,3 +86,49 @@ def test_from_init_to_release_with_a_revision_and_a_spent_budget(tmp_path, thoro
     )
     proctor("check").expect(0, "PASS", "the limits are stated", "does not judge")
     study.commit().clone(tmp_path / "clone").check().expect(0)
+
+
+@pytest.fixture
+def planned(tmp_path):
+    study = Study(tmp_path / "study")
+    study.write("study.yaml", "question: Q\nresponsible: Ada\n")
+    study("init").expect(0)
+    study.write("plan.yaml", PLAN)
+    study("seal", "plan").expect(0)
+    study("decide", "protocol", answers="y\ny\n\n").expect(0)
+    return study
+
+
+def carried_out(study, row):
+    study.write(
+        "code/run.py",
+        "import time\nrows = open('results/rows.csv', 'w')\nrows.write('arm,seed,value\\n')\n"
+        f"for arm in ('mean', 'median'):\n for seed in range(1, 6): rows.write({row})",
+    )
+    study("seal", "implement").expect(0)
+    study("next", "--execute").expect(0)
+    study.write("paper.md", "It ran.\n")
+    study("seal", "write")
+    return study
+
+
+@pytest.mark.parametrize(
+    ("last", "code", "said"),
+    [
+        ("''", 1, "no row"),
+        ("'median,4,1\\n'", 1, "no row"),
+        ("'median,5,\\n'", 3, "lacks an outcome"),
+    ],
+)
+def test_the_rows_are_held_against_the_plan(planned, last, code, said):
+    row = f"{last} if (arm, seed) == ('median', 5) else f'{{arm}},{{seed}},1\\n'"
+    found = carried_out(planned, row).check().expect(code).finding("grid-mismatch")
+    assert said in found["message"]
+    assert "arm=median, seed=5" in found["message"]
+
+
+def test_a_reproduction_that_differed_is_a_warning_though_no_gate_asks_for_one(planned):
+    study = carried_out(planned, "f'{arm},{seed},{time.time_ns() % 10**9}\\n'")
+    assert not study.check().expect(3).findings("not-reproduced")
+    study("reproduce", "experiment").expect(1)
+    assert study.check().expect(3).finding("not-reproduced")["severity"] == "warning"

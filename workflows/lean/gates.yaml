@@ -26,10 +26,11 @@ gates:
     after: [protocol]
     inputs: [plan, code, results, paper]
     checks:
+      - grid: {protocol: plan, results: results}
       - numbers: {manuscript: paper, results: [results]}
     questions:
       - The code carries out the plan, and computes its results instead of stating them
-      - The results cover every arm and seed of the plan
+      - Failed runs, if there are any, are reported in the paper
       - Every claim and number in the paper follows from the results
     separation: {required: context, preferred: provider}
     revise: {budget: 3, to: {default: write, code_defect: implement, plan_defect: plan}}

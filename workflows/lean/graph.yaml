@@ -14,7 +14,7 @@ artifacts:
   results:
     path: results/rows.csv
     rows: schemas/row.schema.json
-    description: One row for each arm and seed of the plan, failed runs included.
+    description: One row for each arm, seed and condition of the plan, failed runs included.
   paper:
     path: paper.md
     description: The report, in Markdown.

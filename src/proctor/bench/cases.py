@@ -39,6 +39,17 @@ FAULTS: dict[str, Planter] = {
     "record-event-edited": runs.event_edited,
     "record-check-removed": runs.check_removed,
 }
+CAUGHT_BY = {
+    "rows": "grid",
+    "estimate": "estimates",
+    "number": "numbers",
+    "quote": "quotes",
+    "source": "citations",
+    "figure": "figures",
+    "rerun": "reproduced",
+    "claim": "claims",
+}
+"""The check that is meant for each family of faults."""
 CONTROLS: dict[str, Planter] = {
     "clean-untouched": runs.untouched,
     "clean-litter": runs.litter,
@@ -62,6 +73,8 @@ class Case:
     blamed: str | None
     rightly: bool | None
     """None where nothing was flagged, or no unit is at fault."""
+    message: str | None = None
+    """Of the first error."""
 
     @property
     def wrong(self) -> bool:
@@ -102,6 +115,7 @@ def plant(
                         what=planted.what,
                         flagged=planted.noticed(study),
                         finding=first.code if first else None,
+                        message=first.message if first else None,
                         blamed=blamed,
                         rightly=blamed in planted.blame if first and planted.blame else None,
                     ),

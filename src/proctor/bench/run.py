@@ -7,9 +7,10 @@ from itertools import zip_longest
 from random import Random
 
 from proctor.bench import reviews, scores
-from proctor.bench.cases import CONTROLS, FAULTS, Case, plant, refuse_unsound
+from proctor.bench.cases import CAUGHT_BY, CONTROLS, FAULTS, Case, plant, refuse_unsound
 from proctor.bench.reviews import Answer, Question
 from proctor.bench.specimen import Specimen, copied
+from proctor.contract.contract import Contract
 from proctor.contract.staff import Agent
 from proctor.errors import UsageError
 from proctor.findings import Finding, errors, nearest
@@ -60,7 +61,7 @@ class Bench:
                 scores.compare(result, saved, str(reviewer) if reviewer else None)
             )
         elif not reviewer:
-            result.findings = [_mistake(case) for case in cases if case.wrong]
+            result.findings = [_mistake(case, self.study.contract) for case in cases if case.wrong]
         unfinished = not cases or any(f.code == "bench-incomplete" for f in result.findings)
         result.status = (
             "fail" if errors(result.findings) else "incomplete" if unfinished else "pass"
@@ -97,7 +98,10 @@ class Bench:
                 )
 
 
-def _mistake(case: Case) -> Finding:
-    if case.faulty:
-        return Finding("bench-missed", f"{case.id} passed: {case.what}")
-    return Finding("bench-false-alarm", f"{case.id} failed with {case.finding}: {case.what}")
+def _mistake(case: Case, contract: Contract) -> Finding:
+    if not case.faulty:
+        message = f"{case.id} failed: {case.what}. It gave {case.finding}: {case.message}"
+        return Finding("bench-false-alarm", message)
+    check = CAUGHT_BY.get(case.kind.partition("-")[0])
+    fix = f"No gate has the `{check}` check." if check and not contract.options_of(check) else ""
+    return Finding("bench-missed", f"{case.id} passed: {case.what}", fix)

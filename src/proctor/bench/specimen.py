@@ -76,7 +76,8 @@ class Specimen:
                 value = documents.parse_document(self.read(name), name).value
                 model.model_validate(value)
                 return name, json.loads(json.dumps(value))
-        raise Inapplicable(f"no artifact is a document of {model.__name__.lower()}")
+        schema = {"Matrix": "evidence"}.get(model.__name__, model.__name__.lower())
+        raise Inapplicable(f"no artifact follows {schema}.schema.json")
 
     def save(self, name: str, value: Any) -> None:
         self.write(name, json.dumps(value, indent=2, ensure_ascii=False).encode())
@@ -91,7 +92,8 @@ class Specimen:
 
     @property
     def tables(self) -> list[str]:
-        results = self.results
+        specs = self.clean.contract.artifacts
+        results = {*self.results, *(name for name, spec in specs.items() if spec.rows)}
         return [
             n for n, a in self.files.items() if a in results and n.lower().endswith(tables.SUFFIXES)
         ]

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from proctor.findings import Finding, counted, errors, listed
 from proctor.render.findings import STYLES
 from proctor.render.terminal import Terminal, inert
-from proctor.tracing.report import Audit
+from proctor.tracing.report import Audit, percent
 
 LIMIT = "A traced number can still be false: proctor does not judge the results."
 WINDOW = 68
@@ -75,7 +75,7 @@ def show_audit(out: Terminal, audit: Audit, *, verbose: bool) -> None:
             out.line(("fix: ", "green"), finding.fix, indent=2)
         out.line()
     for number in audit.numbers if verbose else ():
-        chance = f" (chance {number.chance:.0%})" if number.chance is not None else ""
+        chance = f" (chance {percent(number.chance)})" if number.chance is not None else ""
         status = (f"{number.status:<12}", _LOOKS.get(number.status, "dim"))
         detail = (
             f"  {number.source or number.reason}{chance}" if number.source or number.reason else ""
@@ -106,8 +106,6 @@ def _summary(out: Terminal, audit: Audit, *, verbose: bool) -> None:
     out.line("not read: ", listed([*unread, "numbers in images, code or words"]), indent=2)
     if chances := [n.chance or 0 for n in audit.numbers if n.status == "matched"]:
         more = "" if verbose else " -v lists them."
-        out.line(
-            f"A wrong number would be matched by chance {fmean(chances):.0%} of the time.{more}",
-            indent=2,
-        )
+        often = percent(fmean(chances))
+        out.line(f"A wrong number would be matched by chance {often} of the time.{more}", indent=2)
     out.line((LIMIT, "dim"))

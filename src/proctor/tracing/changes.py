@@ -34,6 +34,11 @@ def _formula(operation: Operation, old: Operand, new: Operand) -> str:
     return FORMULAS[operation].format(old=old.text, new=new.text)
 
 
+def _moved(old: Operand, new: Operand) -> str:
+    before, after = old.values[0], new.values[0]
+    return "rose" if after > before else "fell" if after < before else "stayed"
+
+
 def from_operands(claim: Claim, pairs: Sequence[Pair]) -> Trace | None:
     number, wrong_way = claim.number, None
     for pair in pairs:
@@ -43,11 +48,9 @@ def from_operands(claim: Claim, pairs: Sequence[Pair]) -> Trace | None:
             if claim.points_right(operation, old.values[0], new.values[0], pair.metric):
                 return _on_right_operands(claim, operation, old, new) or trace
             if pair.ordered:
-                moved = "rose" if new.values[0] > old.values[0] else "fell"
                 trace.status, trace.expected = "mismatch", -value
-                trace.why = (
-                    f"the direction is wrong: the value {moved} from {old.text} to {new.text}"
-                )
+                way = f"{_moved(old, new)} from {old.text} to {new.text}"
+                trace.why = f"the direction is wrong: the value {way}"
                 wrong_way = trace
     return wrong_way
 
@@ -62,12 +65,9 @@ def _on_right_operands(
     value = claim.value(operation, a.values[-1], b.values[-1])
     if value is None or claim.number.fits(value):
         return None
+    why = f"it was computed from a wrong number; the value {_moved(a, b)}"
     return Trace(
-        claim.number,
-        "mismatch",
-        source=_formula(operation, a, b),
-        expected=value,
-        why="it was computed from a wrong number",
+        claim.number, "mismatch", source=_formula(operation, a, b), expected=value, why=why
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from proctor.manuscript.numbers import Printed
+from proctor.tracing import wording
 from proctor.tracing.binder import LIKELY
 from proctor.tracing.computed import from_neighbours, from_tables, mean_of_cells, sum_of_neighbours
 from proctor.tracing.context import Context
@@ -87,6 +88,7 @@ def _value(sentence: Sentence, number: Printed, context: Context, *, certain: bo
         and number.digits > 1
         and not context.metrics
         and not number.interval_end
+        and not wording.OUTCOME.search(number.before())
     ):
         # It may be a change in words that are not known as such. That is a guess, so only a match.
         change = trace_change(sentence, number, context)

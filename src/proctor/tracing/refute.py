@@ -28,6 +28,8 @@ def refute(binder: Binder, number: Printed, fallen: list[Match], context: Contex
         alike = found_at is not None or abs(right - number.value) <= FAR * max(
             min(abs(right), abs(number.value)), 10 * number.unit
         )
+        if found_at is None and scale != 1 and right * number.value < 0:
+            continue  # neither its sign nor its size is right
         if alike and not number.fits(right) and binder.scales(number, fact, context):
             trace = binder.trace(number, "mismatch", fact, scale)
             trace.why = (

@@ -86,6 +86,11 @@ def as_number(trace: Trace, sources: Sources) -> Number:
     )
 
 
+def percent(chance: float) -> str:
+    """A chance is estimated from a few neighbours, so it is never said to be nil."""
+    return f"{chance:.0%}" if chance >= 0.01 else "under 1%"
+
+
 def as_finding(trace: Trace, number: Number, *, strict: bool) -> Finding | None:
     printed, why = trace.number.text, f": {trace.why}" if trace.why else ""
     if trace.status == "mismatch" and trace.expected is not None:
@@ -112,7 +117,7 @@ def as_finding(trace: Trace, number: Number, *, strict: bool) -> Finding | None:
         code = "number-matched"
         message = (
             f"{printed} is at {trace.source}, but nothing ties it there (chance "
-            f"{trace.chance or 0:.0%})"
+            f"{percent(trace.chance or 0)})"
         )
         fix = "Name its run and metric, or bind it in a `proctor:` comment."
     else:

@@ -15,9 +15,6 @@ Role = Literal["result", "doubtful", "setting", "ignored"]
 Zone = Literal["results", "setup", "introduction", "plain"]
 
 _UNIT = re.compile(r"(?:[mµμn]?s|sec|min|h|x|pp|dB|[kKMGT]i?B|[kKM]|[mck]?m|[mk]?g)\b")
-_OUTCOME = re.compile(
-    r"(?i)\b(?:accuracy|loss|error|score|recall|f1|auc|r?mse|mae) (?:of|is|was) $"
-)
 _SYMBOL = re.compile(
     r"(?<![^\W\d_])([^\W\d_])(?:[_^]\{[^{}]*\}|_\w+|[²\d]|\([\d, ]+\))*\s?[=≈∈<>≤≥]\s?[\[{(]?\s?$"
 )
@@ -187,13 +184,12 @@ def role_in_prose(number: Printed, cues: Cues) -> Role:
         for m in cues.metrics
         if m.end <= number.start and m.cover == 1
     )
+    if not number.whole and wording.INFERRED.match(after) and before.rstrip().endswith("="):
+        return "setting" if _is_credited(number, cues.sentence) else "result"
     symbol = found[1] if (found := _SYMBOL.search(before)) else ""
     worded = wording.SETTING_AFTER.match(after) or wording.SETTING_BEFORE.search(before)
-    if (
-        not cues.change
-        and not number.interval_end
-        and (worded or (symbol and symbol not in _STATISTICS))
-    ):
+    statistic = symbol in _STATISTICS or (symbol in ("b", "β") and number.signed)
+    if not cues.change and not number.interval_end and (worded or (symbol and not statistic)):
         return "doubtful" if tight or (number.digits > 2 and not number.whole) else "setting"
     if _is_credited(number, cues.sentence):
         return "setting"
@@ -220,7 +216,7 @@ def role_in_prose(number: Printed, cues: Cues) -> Role:
     if number.bound in ("above", "below") and number.digits < 2:
         return "result" if reported and named and number.percent else "doubtful"
     among_results = zone_of(number.passage.section) == "results"
-    if among_results and _OUTCOME.search(before) and not number.whole:
+    if among_results and wording.OUTCOME.search(before) and not number.whole:
         return "result"  # as in "the error is 0.008", however few its digits
     hints = (number.digits > 1) + measured + reported + among_results
     return (

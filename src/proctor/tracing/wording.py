@@ -76,6 +76,11 @@ METRIC = _pattern(
         "average effect_size odds_ratio hazard_ratio ci"
     )
 )
+OUTCOME = _pattern(_any("accuracy loss error score recall f1 auc r?mse mae") + " (?:of|is|was) $")
+INFERRED = re.compile(
+    r"\s?[,;(\[]\s?(?:SEM?\b|s\.e\.|(?:\d\d\s?%\s)?(?:CI|CrI|HDI)\b|t\s?\(\d|[pP]\s?(?:<|=\s?\.))"
+)
+"""What follows an estimate, whatever its symbol: `b = 0.05, SE = 0.01`."""
 _SETTINGS = (
     "learning_rates? lr batch(?:_sizes?)? drop_?out(?:_rates?)? decay(?:_rates?)? momentum "
     "temperatures? thresholds? seeds? dimension(?:s|ality)? hidden_(?:size|units) layers heads "

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from proctor.contract.contract import Node
+from proctor.contract.contract import Contract, Node
 from proctor.files.layout import TRIALS
 from proctor.findings import Finding, counted, listed
 from proctor.history.history import History
@@ -41,7 +41,7 @@ def qualifies(gate: str, chain: Provenance) -> bool:
     )
 
 
-def disclosures(history: History, signatures: Signatures) -> Iterator[Finding]:
+def disclosures(contract: Contract, history: History, signatures: Signatures) -> Iterator[Finding]:
     for event in history.amendments:
         message = (
             f"{describe_amendment(event)} (event {event.short}, {standing(event, signatures)})"
@@ -81,11 +81,7 @@ def disclosures(history: History, signatures: Signatures) -> Iterator[Finding]:
             unit=None if name.startswith(f"{TRIALS}/") else name,
         )
     for unit in history.records:
-        if "looks-ahead" in history.reruns(unit, None):
-            message = f"`{unit}` looks ahead: cutting its input changed earlier rows"
-            yield Finding(
-                "look-ahead", message, "Use only what was known at the time.", "warning", unit=unit
-            )
+        yield from _failed_reruns(unit, contract, history)
     starts = (attempt.started for attempt in history.attempts.values())
     launched = ((s.unit, s.launcher) for s in starts if s.launcher and s.producer.kind == "command")
     for (launched_unit, launcher), count in Counter(launched).items():
@@ -105,3 +101,25 @@ def disclosures(history: History, signatures: Signatures) -> Iterator[Finding]:
             total = counted(len(attempts), "attempt" if worker else "review")
             message = f"`{worker or gate}` has had {total}: {detail}"
             yield Finding("attempts", message, severity="note", gate=gate, unit=worker)
+
+
+def _failed_reruns(unit: str, contract: Contract, history: History) -> Iterator[Finding]:
+    """No gate may ask for a reproduction, but one that went wrong is never passed over."""
+    if "looks-ahead" in history.reruns(unit, None):
+        message = f"`{unit}` looks ahead: cutting its input changed earlier rows"
+        yield Finding(
+            "look-ahead", message, "Use only what was known at the time.", "warning", unit=unit
+        )
+    if not (spec := contract.units.get(unit)):
+        return
+    checks = [c for c in contract.options_of("reproduced") if c.results in spec.produces]
+    if not checks and "different" in history.reruns(unit, spec.tolerance.declared):
+        message = f"`{unit}` gave other results when it was run again"
+        fix = "Seed it, or declare a `tolerance`. A `reproduced` check makes this an error."
+        yield Finding("not-reproduced", message, fix, "warning", unit=unit)
+    for name in spec.needs:
+        checked = any(name in check.without for check in checks)
+        if not checked and "not-needed" in history.reruns(unit, None, name):
+            message = f"`{unit}` succeeds without `{name}`, so its results do not come from it"
+            fix = "Remove the constants or the fallback."
+            yield Finding("input-not-needed", message, fix, "warning", unit=unit)

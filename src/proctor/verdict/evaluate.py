@@ -40,7 +40,7 @@ def evaluate(contract: Contract, history: History, evidence: StudyEvidence) -> V
             *chain.findings,
             *(finding for gate in gates.values() for finding in gate.findings),
             *evidence.standing.findings,
-            *disclosures(history, evidence.signatures),
+            *disclosures(contract, history, evidence.signatures),
             *contract.warnings,
         ],
         integrity=evidence.integrity,

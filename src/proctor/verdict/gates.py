@@ -10,7 +10,7 @@ from proctor.ledger.events import Decided
 from proctor.verdict.artifacts import Provenance
 from proctor.verdict.disclosures import qualifies
 from proctor.verdict.model import GateState, GateVerdict
-from proctor.verdict.separation import separation, weaker
+from proctor.verdict.separation import NOBODY, separation, weaker
 
 
 def judge_gate(name: str, chain: Provenance, earlier: dict[str, GateVerdict]) -> GateVerdict:
@@ -224,13 +224,15 @@ class _Judge:
             self.say("review-relayed", relay, "proctor did not see the call.", "warning")
         message = f"the separation of the reviewer {reviewer} is `{level}`, as {why}"
         fix = f"Assign another model or provider to the role `{self.gate.role}`"
+        if why.endswith(NOBODY):
+            fix = "Have proctor run the unit, or seal it yourself at a terminal"
         if weaker(level, wanted.required):
             message = f"{message}; `{wanted.required}` is required"
             self.say("separation-too-weak", message, f"{fix}, and challenge again.")
             return "fail"
         if weaker(level, wanted.preferred):
             message = f"{message}; `{wanted.preferred}` is preferred"
-            self.say("separation-weaker", message, f"{fix} for later reviews.", "warning")
+            self.say("separation-weaker", message, f"{fix}, for later reviews.", "warning")
         return "pass"
 
 

@@ -9,7 +9,7 @@ from proctor.contract.staff import Agent
 from proctor.ledger.events import Producer
 from proctor.verdict.model import UnitVerdict
 
-UNKNOWN = Producer(kind="unknown")
+UNKNOWN, NOBODY = Producer(kind="unknown"), "an unknown producer"
 
 
 def as_producer(agent: Agent) -> Producer:
@@ -80,7 +80,7 @@ def expected_separation(
 
 
 def _made(artifact: str, tense: str, producer: Producer, reviewer: Producer) -> tuple[Level, str]:
-    who = "an unknown producer" if producer.kind == "unknown" else producer
+    who = NOBODY if producer.kind == "unknown" else producer
     return between(producer, reviewer), f"`{artifact}` {tense} made by {who}"
 
 
