@@ -55,6 +55,7 @@ Duration = Annotated[
 
 
 class Model(BaseModel):
+    # A validator takes milliseconds to build, so defaults are made with `model_construct`.
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 

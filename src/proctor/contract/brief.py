@@ -55,10 +55,10 @@ class Brief(Model):
     workflow: Literal["lean", "full"] = Field(
         default="lean", description="What `init` copies in, where the folder has no graph.yaml."
     )
-    scope: Scope = Scope()
+    scope: Scope = Scope.model_construct()
     constraints: Texts = ()
     success_criteria: Texts = ()
-    governance: Governance = Governance()
+    governance: Governance = Governance.model_construct()
     metric: Text | None = Field(
         default=None, description="The protocol must have it as an outcome."
     )

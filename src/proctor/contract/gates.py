@@ -66,7 +66,7 @@ class Gate(Model):
         default=(), description="Inputs that only an amendment may change after a pass."
     )
     checks: tuple[dict[str, Any], ...] = ()
-    separation: Separation = Separation()
+    separation: Separation = Separation.model_construct()
     revise: Revise | None = None
     signers: Texts = Field(default=(), description="Whose signatures on a pass count.")
     signatures: int | None = Field(
@@ -108,6 +108,6 @@ class Gates(Model):
     """A study's gates, limits and signers."""
 
     format: Literal[1] = 1
-    limits: Limits = Limits()
+    limits: Limits = Limits.model_construct()
     signers: dict[Text, Keys] = Field(default={}, description="Each person's public SSH keys.")
     gates: dict[Name, Gate] = Field(min_length=1)

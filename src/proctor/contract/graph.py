@@ -75,7 +75,7 @@ class Unit(Model):
         default=None, description="Put before its argv, in place of the user's own launcher."
     )
     timeout: Duration | None = None
-    tolerance: Tolerance = Tolerance()
+    tolerance: Tolerance = Tolerance.model_construct()
 
     @property
     def command(self) -> tuple[str, ...] | None:
@@ -107,5 +107,9 @@ class Graph(Model):
 
 
 # Every study has its brief, without declaring it.
-BRIEF_ARTIFACT = Artifact(path=(BRIEF,), description="The study's question and scope.")
-BRIEF_UNIT = Unit(produces=(STUDY,), description="State the question, and who is responsible.")
+BRIEF_ARTIFACT = Artifact.model_construct(
+    path=(BRIEF,), description="The study's question and scope."
+)
+BRIEF_UNIT = Unit.model_construct(
+    produces=(STUDY,), description="State the question, and who is responsible."
+)

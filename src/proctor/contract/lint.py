@@ -149,8 +149,9 @@ def _paths(contract: Contract) -> Iterator[Problem]:
         ):
             message = f"the path of `{name}` overlaps the rules file {rules}"
             yield place, "overlapping-paths", message, "Narrow the path, or use `ignore:`."
+    examples = {name: _examples(artifact) for name, artifact in contract.artifacts.items()}
     for (one, first), (other, second) in combinations(contract.artifacts.items(), 2):
-        for path in (*_examples(first), *_examples(second)):
+        for path in (*examples[one], *examples[other]):
             if first.selection.covers(path) and second.selection.covers(path):
                 message = (
                     f"the paths of `{one}` ({first.where}) and `{other}` ({second.where}) overlap"

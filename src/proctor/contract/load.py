@@ -10,7 +10,7 @@ from proctor.contract.gates import CheckOptions, Gates
 from proctor.contract.graph import BRIEF_ARTIFACT, BRIEF_UNIT, STUDY, Graph, Unit
 from proctor.contract.lint import lint
 from proctor.errors import UsageError
-from proctor.files.documents import CONFIG_LIMIT, Document, parse_document, read_limited
+from proctor.files.documents import CONFIG_LIMIT, Document, Parser, parse_document, read_limited
 from proctor.files.layout import GATES, GRAPH
 from proctor.files.pointer import Location
 from proctor.files.schemas import Schema, references
@@ -20,7 +20,6 @@ from proctor.findings import Finding, errors, nearest
 
 Source = Callable[[str], bytes | None]
 """Gives a rules file by its path in the study, or None where there is none."""
-Parser = Callable[[bytes, str], Document]
 KnownChecks = Mapping[str, type[CheckOptions]]
 
 

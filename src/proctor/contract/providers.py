@@ -76,14 +76,14 @@ class Provider(Model):
     model: Words = Field(default=(), description="Added when a model is assigned.")
     effort: Words = Field(default=(), description="Added when an `{effort}` is assigned.")
     env: dict[str, Text] = {}
-    write: Form = Form()
-    review: Form = Form()
+    write: Form = Form.model_construct()
+    review: Form = Form.model_construct()
     launcher: Words = Field(default=(), description="Put before its argv.")
     capabilities: Names | None = Field(
         default=None, description="`write`, `review`, and what units require. Default: all."
     )
-    output: Output = Output()
-    login: Login = Login()
+    output: Output = Output.model_construct()
+    login: Login = Login.model_construct()
     version: Argv | None = Field(default=None, description="Prints the program's version.")
     verified: Text | None = Field(default=None, description="The version that this was run with.")
     models: Texts = Field(default=(), description="For `setup` to offer, the strongest first.")

@@ -11,7 +11,6 @@ from proctor.files import pointer
 from proctor.files.digest import MIB
 from proctor.files.json_text import json_lines, parse_json
 from proctor.files.text import decode
-from proctor.files.yaml_text import parse_yaml
 
 CONFIG_LIMIT = 4 * MIB
 DOCUMENT_LIMIT = 256 * MIB
@@ -33,6 +32,9 @@ class Document:
         parts = tuple(location)
         places = (pointer.join(parts[:length]) for length in range(len(parts), -1, -1))
         return next((self._lines[place] for place in places if place in self._lines), None)
+
+
+Parser = Callable[[bytes, str], Document]
 
 
 def read_limited(path: Path, name: str, limit: int) -> bytes:
@@ -57,6 +59,8 @@ def _parse(data: bytes, name: str, finite: bool) -> Document:
     text = decode(data, name)
     if name.lower().endswith(".json"):
         return Document(name, parse_json(text, name, finite=finite), lambda: json_lines(text))
+    from proctor.files.yaml_text import parse_yaml
+
     value, lines = parse_yaml(text, name, finite=finite)
     return Document(name, value, lambda: lines)
 

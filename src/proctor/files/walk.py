@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase, translate
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING
 from unicodedata import normalize
@@ -67,10 +67,6 @@ class Selection:
 
         return GitIgnoreSpec.from_lines(normalize("NFC", line) for line in self.ignore)
 
-    @cached_property
-    def _parts(self) -> list[tuple[str, ...]]:
-        return [PurePosixPath(pattern).parts for pattern in self.patterns]
-
     def ignores(self, name: str) -> bool:
         """`ignore` is read from the study's folder and from the artifact's own."""
         if self.withheld and any(within(name, path) for path in self.withheld):
@@ -82,9 +78,14 @@ class Selection:
 
     def covers(self, name: str) -> bool:
         """Whether a file of this name would belong to the selection."""
-        parts = PurePosixPath(name).parts
-        named = any(_matches(pattern, parts) for pattern in self._parts)
+        parts = _parts(name)
+        named = any(_matches(_parts(pattern), parts) for pattern in self.patterns)
         return named and not self.ignores(name)
+
+
+@lru_cache(1024)
+def _parts(path: str) -> tuple[str, ...]:
+    return PurePosixPath(path).parts
 
 
 def _matches(pattern: tuple[str, ...], parts: tuple[str, ...]) -> bool:

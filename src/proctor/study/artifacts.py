@@ -11,7 +11,7 @@ from proctor.contract.graph import STUDY
 from proctor.errors import Unreadable, UsageError
 from proctor.files import documents, tables
 from proctor.files.digest import Content, Hasher
-from proctor.files.documents import Document
+from proctor.files.documents import Document, Parser
 from proctor.files.layout import BRIEF
 from proctor.files.scan import Scan, scan
 from proctor.files.validate import schema_columns, validate_files
@@ -28,6 +28,8 @@ class Artifacts:
     hasher: Hasher
     scans: dict[str, Scan] = field(default_factory=dict)
     _documents: dict[str, Document] = field(default_factory=dict)
+    parser: Parser = field(default=documents.parse_document, kw_only=True)
+    """Reads the brief."""
 
     def scan(self, artifact: str, recorded: Content | None = None) -> Scan:
         if artifact not in self.scans:
@@ -83,12 +85,13 @@ class Artifacts:
             ]
         if artifact == STUDY:
             try:
-                read_brief(self.root)
+                read_brief(self.root, self.parser)
             except UsageError as error:
                 return list(error.findings)
         schema = self.contract.schema(artifact)
         return validate_files(found.paths, schema, rows=bool(spec.rows)) if schema else []
 
 
-def read_brief(root: Path) -> Brief:
-    return parse(Brief, documents.read_document(root / BRIEF, BRIEF, documents.CONFIG_LIMIT))
+def read_brief(root: Path, parser: Parser = documents.parse_document) -> Brief:
+    data = documents.read_limited(root / BRIEF, BRIEF, documents.CONFIG_LIMIT)
+    return parse(Brief, parser(data, BRIEF))

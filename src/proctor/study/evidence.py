@@ -26,8 +26,8 @@ from proctor.study.trials import inspect_search
 from proctor.trials.standing import Standing
 from proctor.verdict.evidence import Checked, Integrity, Observation, Signatures
 
-Memo = Callable[["DiskEvidence", CheckCall, Callable[[], Checked]], Checked]
-"""Gives what a check found before, or else runs it."""
+Memo = Callable[["DiskEvidence", CheckCall | str, Callable[[], Checked]], Checked]
+"""Gives what a check, or the validation of an artifact, found before; or else runs it."""
 
 
 @dataclass
@@ -43,7 +43,7 @@ class DiskEvidence(Artifacts):
     @cached_property
     def brief(self) -> Brief | None:
         try:
-            return read_brief(self.root)
+            return read_brief(self.root, self.parser)
         except UsageError:
             return None
 
@@ -75,6 +75,12 @@ class DiskEvidence(Artifacts):
         from proctor.study.online import resolve_doi
 
         return resolve_doi(doi)
+
+    def validate(self, artifact: str) -> list[Finding]:
+        run = super().validate
+        if self.memo and self.contract.schema(artifact):
+            return self.memo(self, artifact, lambda: (run(artifact), None))[0]
+        return run(artifact)
 
     def run_check(self, call: CheckCall) -> Checked:
         def run() -> Checked:

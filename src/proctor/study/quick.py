@@ -18,7 +18,7 @@ from proctor.contract.contract import CheckCall
 from proctor.files import atomic
 from proctor.files.digest import FileDigest, Hasher, sha256
 from proctor.files.documents import Document, parse_document
-from proctor.files.layout import CACHE, GATES, GRAPH
+from proctor.files.layout import BRIEF, CACHE, GATES, GRAPH
 from proctor.findings import Finding
 from proctor.study.evidence import DiskEvidence
 from proctor.study.study import Study, open_study
@@ -29,32 +29,38 @@ KEPT = 100_000
 
 @dataclass
 class _Checks:
-    """What the built-in checks found, by the digest of all that they could have read."""
+    """What schemas and built-in checks found, by the digest of all that they could have read."""
 
     before: dict[str, Checked] = field(default_factory=dict)
     now: dict[str, Checked] = field(default_factory=dict)
+    _rules: str = ""
     _world: str = ""
 
     def __call__(
-        self, evidence: DiskEvidence, call: CheckCall, run: Callable[[], Checked]
+        self, evidence: DiskEvidence, call: CheckCall | str, run: Callable[[], Checked]
     ) -> Checked:
-        if call.name not in BUILT_IN:
+        self._rules = self._rules or _code_and_rules(evidence)
+        if isinstance(call, str):
+            found = evidence.scan(call)
+            read: object = found.content.manifest, found.unmatched
+        elif call.name in BUILT_IN:
+            read = self._world = self._world or _world(evidence)
+        else:
             return run()
-        self._world = self._world or _world(evidence)
-        key = sha256(ascii((self._world, call)).encode())
+        key = sha256(ascii((self._rules, read, call)).encode())
         self.now[key] = self.before.get(key) or run()
         return self.now[key]
 
 
 @dataclass
 class _Rules:
-    """The value and the lines of each YAML file of the rules, by its digest."""
+    """The value and the lines of the brief, the graph and the gates, by their digests."""
 
     before: dict[str, tuple[Any, Mapping[str, int]]] = field(default_factory=dict)
     now: dict[str, tuple[Any, Mapping[str, int]]] = field(default_factory=dict)
 
     def __call__(self, data: bytes, name: str) -> Document:
-        if name not in (GRAPH, GATES):
+        if name not in (BRIEF, GRAPH, GATES):
             return parse_document(data, name)
         if (key := sha256(data)) in self.before:
             value, lines = self.before[key]
@@ -65,16 +71,20 @@ class _Rules:
         return Document(name, value, lambda: lines)
 
 
-def _world(evidence: DiskEvidence) -> str:
+def _code_and_rules(evidence: DiskEvidence) -> str:
     own_code = [
         os.stat(f"{top}/{name}").st_mtime_ns
         for top, _, names in os.walk(Path(__file__).parents[1])
         for name in names
         if name.endswith(".py")
     ]
+    return sha256(ascii((own_code, evidence.contract.files)).encode())
+
+
+def _world(evidence: DiskEvidence) -> str:
     contents = [evidence.content(name).manifest for name in evidence.contract.artifacts]
     standing = evidence.standing.findings, evidence.integrity
-    seen = own_code, evidence.contract.files, list(evidence.history.events), contents, standing
+    seen = list(evidence.history.events), contents, standing
     return sha256(ascii(seen).encode())
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from proctor.checks.registry import KnownChecks
 from proctor.contract.brief import Brief
 from proctor.contract.contract import Contract
-from proctor.contract.load import Parser, in_folder, load_contract
+from proctor.contract.load import in_folder, load_contract
 from proctor.contract.staff import Staff
 from proctor.errors import UsageError
 from proctor.files.digest import Hasher
-from proctor.files.documents import parse_document
+from proctor.files.documents import Parser, parse_document
 from proctor.files.layout import GATES, GRAPH, OBJECTS, STATE
 from proctor.files.objects import Objects
 from proctor.files.ssh import Signers
@@ -100,6 +100,7 @@ def open_study(
         signatures=verify_signatures(root, contract, history, signers),
         online=online,
         memo=memo,
+        parser=parser,
     )
     return Study(root, contract, ledger, history, evidence, evaluate(contract, history, evidence))
 
