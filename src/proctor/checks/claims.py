@@ -3,7 +3,7 @@ registered comparison and outcome is reported."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import Field, model_validator
 
@@ -14,11 +14,13 @@ from proctor.contract.brief import LEVELS, Ceiling, Level
 from proctor.contract.gates import CheckOptions
 from proctor.findings import Finding, counted, nearest
 from proctor.manuscript.model import Passage
-from proctor.manuscript.numbers import find_numbers
 from proctor.research.ceiling import Grounds
 from proctor.research.documents import Claim, Claims, Estimate, Matrix
 from proctor.research.estimates import compute_estimates
 from proctor.research.passages import find_sentence
+
+if TYPE_CHECKING:
+    from proctor.manuscript.numbers import Printed
 
 Fault = tuple[str, str, str]
 _BEATS = r"outperform\w*|superior|beats?\b|better than"
@@ -146,12 +148,17 @@ def _contradictions(claim: Claim, found: Grounds, true: Mapping[str, Estimate]) 
         )
 
 
+def _printed(passages: Sequence[Passage]) -> Iterator["Printed"]:
+    from proctor.manuscript.numbers import find_numbers
+
+    return (number for passage in passages for number in find_numbers(passage))
+
+
 def _is_printed(estimate: Estimate, passages: Sequence[Passage]) -> bool:
     size = estimate.estimate
     return any(
         not number.bound and (number.unit <= abs(size) / 5 or not size) and number.fits(form)
-        for passage in passages
-        for number in find_numbers(passage)
+        for number in _printed(passages)
         for form in (
             size,
             -size,
@@ -237,9 +244,8 @@ def run(options: Options, evidence: Evidence) -> Iterator[Finding]:
         yield listing.finding(
             (), "outcome-unreported", message, "Report all that was registered, whatever it showed."
         )
-    printed = (number for passage in passages for number in find_numbers(passage))
     if any(claim.trials for claim in claims) and not any(
-        n.unit == 1 and n.fits(search.count) for n in printed
+        n.unit == 1 and n.fits(search.count) for n in _printed(passages)
     ):
         message = (
             "the manuscript cites a trial, and never says that there were "

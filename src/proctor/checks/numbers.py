@@ -1,6 +1,7 @@
 """`numbers`: every number in a manuscript, traced to the results."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -11,7 +12,9 @@ from proctor.contract.gates import CheckOptions
 from proctor.errors import Unreadable, UsageError
 from proctor.files.layout import GATES
 from proctor.findings import Finding, counted, listed
-from proctor.tracing.report import Audit
+
+if TYPE_CHECKING:
+    from proctor.tracing.report import Audit
 
 
 class Options(CheckOptions):
@@ -25,7 +28,7 @@ class Options(CheckOptions):
         return [self.manuscript, *self.results]
 
 
-def audits(options: Options, evidence: Evidence) -> Iterator[Audit]:
+def audits(options: Options, evidence: Evidence) -> Iterator["Audit"]:
     from proctor.tracing.audit import audit
     from proctor.tracing.results import Results
 

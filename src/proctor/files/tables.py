@@ -71,12 +71,13 @@ def _separated_rows(lines: Iterator[str], name: str, columns: Columns) -> Iterat
         line for line, cells in sample[:top] if sum(map(bool, cells)) >= len(header) > 1
     )
     body = sample[top + 1 :]
-    marks = _decimal_marks(body, header, separator, name, columns)
+    marks, width = _decimal_marks(body, header, separator, name, columns), len(header)
     for line, cells in chain(body, rows):
-        if any(cells[len(header) :]):
-            message = f"this row has {len(cells)} cells, and the header has {len(header)}"
-            raise Unreadable(name, message, f"Quote cells that hold {separator!r}.", line)
-        cells += [""] * (len(header) - len(cells))
+        if len(cells) != width:
+            if any(cells[width:]):
+                message = f"this row has {len(cells)} cells, and the header has {width}"
+                raise Unreadable(name, message, f"Quote cells that hold {separator!r}.", line)
+            cells += [""] * (width - len(cells))
         values = {
             column: read_cell(cell, mark) if mark else cell or None
             for column, cell, mark in zip(header, cells, marks, strict=False)
@@ -91,8 +92,8 @@ def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[_Cells]:
     line = 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells) and (any(cells[1:]) or not cells[0].startswith(("sep=", "```"))):
+            cells = list(map(str.strip, row))
+            if any(cells) and (not cells[0].startswith(("sep=", "```")) or any(cells[1:])):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
