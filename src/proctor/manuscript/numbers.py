@@ -146,13 +146,15 @@ def _read(passage: Passage, match: re.Match[str]) -> list[Printed]:
 
 def _is_interval(low: Printed, high: Printed) -> bool:
     between, before = low.passage.text[low.end : high.start].strip(), low.before(40)
-    if low.spread_of or low.value > high.value or between not in (",", ";", "to", "–", "-", "--"):
+    if low.spread_of or between not in (",", ";", "to", "–", "-", "--"):
         return False
     after_value = re.search(r"\d%?\s?[\[(]\s?$", before) or (
         low.passage.kind == "cell" and before in "[(" and before
     )
     closed = high.after(2).lstrip()[:1] in ("]", ")")
     named = re.search(r"(?i)\b(?:CI|CrI|HDI|intervals?)\b[^\d.;]{0,26}$", before)
+    if low.value > high.value:  # only a name and brackets make that an interval, and a wrong one
+        return bool(named and closed and before.rstrip().endswith(("[", "(")))
     return bool(named or (after_value and closed and not (low.whole and high.whole)))
 
 
