@@ -148,9 +148,9 @@ class Process:
             os.chdir(cwd)
             os.environ.update(env)
             os.fsync = lambda descriptor: None  # no test cuts the power
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
             if installed:
                 os.execv(PROCTOR, [PROCTOR, *argv])
-            signal.signal(signal.SIGINT, signal.default_int_handler)
             sys.stdin, sys.stdout, sys.stderr = (
                 open(number, mode, encoding="utf-8", closefd=False)  # noqa: SIM115
                 for number, mode in enumerate("rww")
