@@ -4,6 +4,7 @@ from random import Random
 
 from proctor.bench.planting import Planted, one_of
 from proctor.bench.specimen import Json, Specimen
+from proctor.files import tables
 from proctor.files.layout import GATES, LEDGER
 from proctor.findings import counted
 from proctor.study.study import Study
@@ -63,9 +64,7 @@ def data_not_needed(copy: Specimen, draw: Random) -> Planted:
     withheld = [e["without"] for e in copy.events if e.get("unit") == unit and e.get("without")]
     needs = contract.units[unit].needs
     tabular = [
-        a
-        for n, a in copy.files.items()
-        if a in needs and n.lower().endswith((".csv", ".tsv", ".jsonl"))
+        a for n, a in copy.files.items() if a in needs and n.lower().endswith(tables.SUFFIXES)
     ]
     data = one_of(draw, withheld or tabular, "data that a command reads")
     end = {"type": "reproduced", "result": "not-needed", "without": data}

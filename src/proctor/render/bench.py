@@ -1,7 +1,5 @@
 """A bench's result as text."""
 
-from itertools import groupby
-
 from proctor.bench.scores import Rate, Result
 from proctor.findings import counted
 from proctor.history.spend import Spend, dollars, duration
@@ -22,9 +20,8 @@ def _show_kinds(out: Terminal, result: Result) -> None:
         [("Fault", "Caught", "Right unit", "First finding")],
         [("Control", "False alarms")],
     )
-    by_kind = sorted(result.cases, key=lambda c: [c.kind for c in result.cases].index(c.kind))
-    for kind, group in groupby(by_kind, lambda case: case.kind):
-        cases = list(group)
+    for kind in dict.fromkeys(case.kind for case in result.cases):
+        cases = [case for case in result.cases if case.kind == kind]
         flagged = f"{sum(case.flagged for case in cases)}/{len(cases)}"
         blames = [case.rightly for case in cases if case.rightly is not None]
         codes = ", ".join(dict.fromkeys(case.finding for case in cases if case.finding))
